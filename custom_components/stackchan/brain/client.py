@@ -1,0 +1,159 @@
+"""Requests to a brain server."""
+
+import asyncio
+import json
+from collections.abc import AsyncGenerator, AsyncIterable, Iterator
+from contextlib import contextmanager, suppress
+from http import HTTPStatus
+
+import aiohttp
+
+from .errors import BrainAuthError, BrainError, BrainUnreachableError
+from .info import BrainInfo
+
+CONNECT_SECONDS = 10
+# Longer than the brain waits for a model, so that its explanation arrives first.
+ANSWER_SECONDS = 150
+HEARTBEAT_SECONDS = 20
+MAX_ANSWER_BYTES = 1 << 20
+
+
+class BrainClient:
+    """Talks to one brain, over a session that the caller owns."""
+
+    def __init__(self, session: aiohttp.ClientSession, url: str, token: str) -> None:
+        self._session = session
+        self._url = url.rstrip("/")
+        self._token = token.strip()
+
+    async def info(self) -> BrainInfo:
+        """Ask what the brain offers, which also proves the token."""
+        with _as_brain_errors():
+            async with self._session.get(
+                f"{self._url}/info",
+                headers=self._headers(),
+                timeout=aiohttp.ClientTimeout(total=CONNECT_SECONDS),
+            ) as response:
+                return BrainInfo.from_dict(await _read_answer(response))
+
+    async def transcribe(self, audio: AsyncIterable[bytes], language: str) -> str:
+        """Return the words in 16 kHz mono 16-bit PCM, or "" if nobody spoke."""
+        with _as_brain_errors():
+            async with self._session.post(
+                f"{self._url}/stt",
+                params={"language": language},
+                data=audio,
+                headers=self._headers(),
+                timeout=aiohttp.ClientTimeout(
+                    total=2 * ANSWER_SECONDS,
+                    connect=CONNECT_SECONDS,
+                    sock_read=ANSWER_SECONDS,
+                ),
+            ) as response:
+                match await _read_answer(response):
+                    case {"text": str(text)}:
+                        return text
+        raise BrainError("The brain's answer holds no transcript")
+
+    async def synthesize(
+        self, text: AsyncIterable[str], language: str, voice: str | None
+    ) -> AsyncGenerator[bytes]:
+        """Yield a WAV stream while text still arrives; an error in `text` is raised."""
+        with _as_brain_errors():
+            async with asyncio.timeout(CONNECT_SECONDS):
+                socket = await self._session.ws_connect(
+                    f"{self._url}/tts/stream",
+                    params={"language": language} | ({"voice": voice} if voice else {}),
+                    headers=self._headers(),
+                    heartbeat=HEARTBEAT_SECONDS,
+                    max_msg_size=MAX_ANSWER_BYTES,
+                )
+        async with socket:
+            sender = asyncio.create_task(_send_text(socket, text))
+            try:
+                while (audio := await _receive_audio(socket)) is not None:
+                    yield audio
+            finally:
+                sender.cancel()
+                await asyncio.wait([sender])
+                if not sender.cancelled():
+                    sender.result()
+
+    def _headers(self) -> dict[str, str]:
+        if not (self._token.isascii() and self._token.isprintable()):
+            raise BrainAuthError("The token holds characters that no token has")
+        return {"Authorization": f"Bearer {self._token}"}
+
+
+@contextmanager
+def _as_brain_errors() -> Iterator[None]:
+    try:
+        yield
+    except aiohttp.ClientResponseError as error:
+        # Its request info holds the token, so it is not kept as the cause.
+        raise _refusal(error.status, None) from None
+    except TimeoutError as error:
+        raise BrainUnreachableError("The brain did not answer in time") from error
+    except aiohttp.ClientError as error:
+        raise BrainUnreachableError(f"Cannot reach the brain: {error}") from error
+
+
+def _refusal(status: int, answer: object) -> BrainError:
+    if status == HTTPStatus.UNAUTHORIZED:
+        return BrainAuthError("The brain does not accept the token")
+    match answer:
+        case {"error": str(reason)}:
+            return BrainError(reason)
+    return BrainError(f"The server answered with HTTP status {status}")
+
+
+def _parse(body: bytes | bytearray | str) -> object:
+    try:
+        return json.loads(body)
+    except ValueError:
+        return None
+
+
+async def _read_answer(response: aiohttp.ClientResponse) -> object:
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > MAX_ANSWER_BYTES:
+            raise BrainError("The answer is too large to be a brain's")
+    if response.status != HTTPStatus.OK:
+        raise _refusal(response.status, _parse(body))
+    return _parse(body)
+
+
+async def _send_text(
+    socket: aiohttp.ClientWebSocketResponse, text: AsyncIterable[str]
+) -> None:
+    async def send(message: dict[str, str]) -> None:
+        # The receiving side reports a closed socket, with the brain's reason.
+        with suppress(ConnectionError):
+            await socket.send_json(message)
+
+    try:
+        async for chunk in text:
+            await send({"type": "text", "text": chunk})
+    except Exception:
+        await socket.close()  # Wakes the receiving side.
+        raise
+    await send({"type": "end"})
+
+
+async def _receive_audio(socket: aiohttp.ClientWebSocketResponse) -> bytes | None:
+    """Return the next piece of the stream, or None at its proper end."""
+    with _as_brain_errors():
+        async with asyncio.timeout(ANSWER_SECONDS):
+            message = await socket.receive()
+    if message.type is aiohttp.WSMsgType.BINARY:
+        return bytes(message.data)
+    if message.type is not aiohttp.WSMsgType.TEXT:
+        raise BrainUnreachableError("The brain went away before it finished speaking")
+    match _parse(message.data):
+        case {"type": "end"}:
+            return None
+        case {"type": "error", "error": str(reason)}:
+            raise BrainError(reason)
+    raise BrainError("The brain sent a message that makes no sense")
