@@ -1,0 +1,5 @@
+"""Run as `python -m brain_server`."""
+
+from .cli import main
+
+main()

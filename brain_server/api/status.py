@@ -1,0 +1,40 @@
+"""Routes that say how the brain is and what it offers."""
+
+from dataclasses import asdict, dataclass
+
+from aiohttp import web
+
+from .. import VERSION
+from ..engines import Engine, State
+from ..speech.hearing import Hearing
+from ..speech.speaking import Speaking
+
+
+@dataclass(frozen=True)
+class StatusRoutes:
+    """`GET /health` and `GET /info`."""
+
+    brain_id: str
+    hearing: Hearing
+    speaking: Speaking
+
+    async def health(self, _request: web.Request) -> web.Response:
+        """Tell anyone that the brain is up, and whether its models are warm."""
+        ready = self.hearing.ready and self.speaking.ready
+        return web.json_response({"ok": True, "ready": ready, "version": VERSION})
+
+    async def info(self, _request: web.Request) -> web.Response:
+        """List languages and voices, and the state of each model in use."""
+        engines: list[Engine] = [*self.hearing.engines, *self.speaking.engines]
+        statuses = dict.fromkeys(engine.status for engine in engines)
+        return web.json_response(
+            {
+                "id": self.brain_id,
+                "version": VERSION,
+                "stt_languages": self.hearing.languages,
+                "voices": [asdict(engine.voice) for engine in self.speaking.engines],
+                "models": [
+                    asdict(each) for each in statuses if each.state is not State.UNUSED
+                ],
+            }
+        )

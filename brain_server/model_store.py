@@ -1,0 +1,84 @@
+"""Model files: the user's own folder first, then the cache, then a download."""
+
+import io
+import logging
+import os
+import shutil
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, override
+
+from filelock import FileLock
+from huggingface_hub import hf_hub_download
+from platformdirs import user_cache_path
+from tqdm import tqdm
+
+from .errors import EngineError
+
+_LOGGER = logging.getLogger(__name__)
+LAYOUT_VERSION = 1
+LOCK_SECONDS = 3600
+PROGRESS_SECONDS = 2
+
+
+def find_model(name: str, fetch: Callable[[Path], Sequence[Path]]) -> Path:
+    """Return the file or folder `name`, without touching the network if it exists.
+
+    Otherwise `fetch` gets a scratch folder and returns what to keep from it, with
+    `name` last: it appears in the cache only when all the rest is there.
+    """
+    if (own := os.environ.get("STACKCHAN_MODELS")) and Path(own, name).exists():
+        return Path(own, name)
+    cache = user_cache_path("stackchan-brain", appauthor=False) / f"v{LAYOUT_VERSION}"
+    model = cache / name
+    if model.exists():
+        return model
+    scratch = cache / ".partial" / name
+    with FileLock(f"{scratch}.lock", timeout=LOCK_SECONDS):
+        if not model.exists():  # Another brain may have held the lock.
+            _LOGGER.info("Fetching %s into %s", name, cache)
+            for path in fetch(scratch):
+                _flush_to_disk(path)
+                path.replace(cache / path.name)
+            shutil.rmtree(scratch)
+    return model
+
+
+def download(repository: str, filename: str, folder: Path) -> Path:
+    """Download one file from the Hugging Face hub, logging its progress."""
+    try:
+        return Path(
+            hf_hub_download(
+                repository, filename, local_dir=folder, tqdm_class=_LoggedProgress
+            )
+        )
+    except Exception as error:
+        cause = str(error.__cause__ or error).strip().partition("\n")[0]
+        raise EngineError(
+            f"downloading {filename} from {repository} failed ({cause}). Check the "
+            "name and the connection, or put the model in STACKCHAN_MODELS"
+        ) from error
+
+
+def _flush_to_disk(path: Path) -> None:
+    """Keep a power cut from leaving a model that is there but empty."""
+    for file in path.iterdir() if path.is_dir() else [path]:
+        with file.open("r+b") as stream:
+            os.fsync(stream)
+
+
+class _LoggedProgress(tqdm):  # type: ignore[type-arg]
+    """Progress as log lines, which show in a service's journal as in a terminal."""
+
+    def __init__(self, **options: Any) -> None:  # noqa: ANN401 - passed through
+        options |= {
+            "file": io.StringIO(),
+            "delay": PROGRESS_SECONDS,
+            "mininterval": PROGRESS_SECONDS,
+            "bar_format": "{desc}: {n_fmt}B of {total_fmt}B, {remaining} left",
+        }
+        super().__init__(**options)
+
+    @override
+    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+        _LOGGER.info("Downloading %s", self)
