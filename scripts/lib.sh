@@ -132,6 +132,12 @@ need_compiler() {
 }
 
 build_environment() {
+    if [[ $CACHE == *' '* ]]; then
+        # conda-forge's Python has its own path, unquoted, in its compiler commands.
+        local link='c++ -shared'
+        if [[ $OSTYPE == darwin* ]]; then link='c++ -bundle -undefined dynamic_lookup'; fi
+        local -x CC=cc CXX=c++ CFLAGS=-O2 CXXFLAGS=-O2 LDSHARED=$link LDCXXSHARED=$link
+    fi
     step "$UV" venv --no-project --python "$PYTHON" "$build" &&
         step "$UV" pip sync --python "$build/bin/python" "$1"
 }
