@@ -1,18 +1,17 @@
 """The brain's id and token, made on first start and kept in its folder."""
 
 import logging
+import re
 import secrets
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import regex
-
 from .errors import StartupError
 
 _LOGGER = logging.getLogger(__name__)
 # The characters of a bearer token (RFC 6750), and enough of them to resist guessing.
-_WELL_FORMED = regex.compile(r"[A-Za-z0-9._~+/=-]{16,200}")
+_WELL_FORMED = re.compile(r"[A-Za-z0-9._~+/=-]{16,200}")
 
 
 @dataclass(frozen=True)

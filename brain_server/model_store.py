@@ -6,7 +6,7 @@ import os
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, override
+from typing import Any
 
 from filelock import FileLock
 from huggingface_hub import hf_hub_download
@@ -67,7 +67,7 @@ def _flush_to_disk(path: Path) -> None:
             os.fsync(stream)
 
 
-class _LoggedProgress(tqdm):  # type: ignore[type-arg]
+class _LoggedProgress(tqdm):  # type: ignore[misc]
     """Progress as log lines, which show in a service's journal as in a terminal."""
 
     def __init__(self, **options: Any) -> None:  # noqa: ANN401 - passed through
@@ -79,6 +79,5 @@ class _LoggedProgress(tqdm):  # type: ignore[type-arg]
         }
         super().__init__(**options)
 
-    @override
-    def display(self, msg: str | None = None, pos: int | None = None) -> None:
+    def display(self, *_args: object, **_kwargs: object) -> None:
         _LOGGER.info("Downloading %s", self)

@@ -54,8 +54,12 @@ def _fetch(name: str, scratch: Path) -> list[Path]:
 
 
 def _synthesize(text: str, voice: PiperVoice) -> Samples:
-    # In one piece: the phrase is already split, with more care than eSpeak takes.
-    phonemes = [each for part in voice.phonemize(text) for each in (" ", *part)][1:]
+    phonemes: list[str] = []
+    for part in voice.phonemize(text):
+        # A phrase is one sentence at most, but eSpeak ends one at "Dr." and "J.K.".
+        if phonemes[-1:] == ["."]:
+            phonemes[-1] = " "
+        phonemes += part
     if not phonemes:
         return np.zeros(0, np.float32)
     audio = np.asarray(voice.phoneme_ids_to_audio(voice.phonemes_to_ids(phonemes)))
