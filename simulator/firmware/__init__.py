@@ -1,0 +1,1 @@
+"""The two firmwares, and the core that they share."""

@@ -1,0 +1,1 @@
+"""The parts that a person sees and hears."""

@@ -1,0 +1,1 @@
+"""How the robot finds a server and talks to it."""

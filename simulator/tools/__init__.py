@@ -1,0 +1,1 @@
+"""The MCP server on the robot, and the tools of each firmware."""
