@@ -1,0 +1,117 @@
+"""The dashboard that the demo opens."""
+
+from .api import DOMAIN, Api, Json
+from .home_assistant import LAMP
+from .pairing import Device
+
+URL_PATH = "stack-chan"
+TITLE = "Stack-chan"
+
+GESTURE_ICONS = {
+    "nod": "mdi:arrow-up-down",
+    "shake": "mdi:arrow-left-right",
+    "think": "mdi:thought-bubble-outline",
+    "shy": "mdi:emoticon-wink-outline",
+    "happy": "mdi:emoticon-excited-outline",
+    "sad": "mdi:emoticon-sad-outline",
+}
+
+
+async def save_dashboard(api: Api, device: Device | None, robot_url: str) -> str:
+    """Make the dashboard Home Assistant's front page, and return its address."""
+    sections = [_stage(robot_url), _controls(device)] if device else [_without_robot()]
+    view = {"title": TITLE, "type": "sections", "max_columns": 3, "sections": sections}
+    async with api.commands() as commands:
+        dashboards = await commands.send("lovelace/dashboards/list")
+        if all(dashboard["url_path"] != URL_PATH for dashboard in dashboards):
+            await commands.send(
+                "lovelace/dashboards/create",
+                url_path=URL_PATH,
+                title=TITLE,
+                icon="mdi:robot-happy",
+            )
+            await commands.send(
+                "frontend/set_system_data",
+                key="core",
+                value={"default_panel": URL_PATH},
+            )
+        await commands.send(
+            "lovelace/config/save", url_path=URL_PATH, config={"views": [view]}
+        )
+    return f"{api.url}/{URL_PATH}"
+
+
+def _stage(robot_url: str) -> Json:
+    page = {
+        "type": "iframe",
+        "url": robot_url,
+        "allow": "microphone; camera; autoplay",
+        "grid_options": {"columns": "full", "rows": 12},
+    }
+    return {"type": "grid", "column_span": 2, "cards": [page]}
+
+
+def _controls(device: Device) -> Json:
+    def tile(key: str, name: str, feature: str) -> Json:
+        return _tile(device.entities[key], name, feature)
+
+    def button(name: str, icon: str, action: str, **data: str) -> Json:
+        return {
+            "type": "button",
+            "name": name,
+            "icon": icon,
+            "icon_height": "24px",
+            "grid_options": {"columns": 3, "rows": 1},
+            "tap_action": {
+                "action": "perform-action",
+                "perform_action": f"{DOMAIN}.{action}",
+                "target": {"device_id": device.id},
+                "data": data,
+            },
+        }
+
+    cards = [
+        _heading("Say or type “turn on the desk lamp”"),
+        _tile(LAMP, "Desk lamp", "toggle"),
+        _heading("Ask the robot to"),
+        button(
+            "Greet", "mdi:hand-wave-outline", "say", message="Hello! I am Stack-chan."
+        ),
+        button("Tour", "mdi:play-circle-outline", "demo"),
+        *(
+            button(gesture.title(), icon, "gesture", gesture=gesture)
+            for gesture, icon in GESTURE_ICONS.items()
+        ),
+        _heading("Controls"),
+        tile("face", "Face", "select-options"),
+        tile("scene_mode", "Scene", "select-options"),
+        tile("head_yaw", "Turn", "numeric-input"),
+        tile("head_pitch", "Tilt", "numeric-input"),
+        tile("leds", "LEDs", "light-brightness"),
+        tile("privacy", "Privacy", "toggle"),
+    ]
+    return {"type": "grid", "cards": cards}
+
+
+def _without_robot() -> Json:
+    add = f"/config/integrations/dashboard/add?domain={DOMAIN}"
+    note = {
+        "type": "markdown",
+        "content": f"No virtual robot runs. [Add a robot]({add}).",
+    }
+    return {"type": "grid", "cards": [note, _tile(LAMP, "Desk lamp", "toggle")]}
+
+
+def _heading(text: str) -> Json:
+    return {"type": "heading", "heading": text}
+
+
+def _tile(entity_id: str, name: str, feature: str) -> Json:
+    return {
+        "type": "tile",
+        "entity": entity_id,
+        "name": name,
+        "features": [{"type": feature}],
+        "features_position": "inline",
+        "grid_options": {"columns": 12},
+    }

@@ -1,0 +1,91 @@
+"""Talking to both firmwares, on one real Home Assistant with the brain."""
+
+import pytest
+import pytest_asyncio
+
+from demo.home_assistant import LAMP, RESTART_EXIT_CODE
+from demo.waiting import wait_for
+from simulator import Firmware
+
+from .evidence import complaints, recorded_states
+from .home import (
+    at_rest,
+    finished_speaking,
+    paired_robot,
+    start_listening,
+    talking_home,
+    voice,
+    words_played,
+)
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def home(tmp_path_factory):
+    async with talking_home(tmp_path_factory.mktemp("home")) as home:
+        yield home
+
+
+@pytest.mark.parametrize(
+    ("firmware", "number"), [(Firmware.MCP, 1), (Firmware.FACTORY, 2)]
+)
+async def test_spoken_command_switches_the_lamp_and_is_answered(home, firmware, number):
+    hass, brain = home
+    await hass.api.call("light.turn_off", entity_id=LAMP)
+    await hass.api.wait_for_state(LAMP, "off")
+    command = await voice(brain, "Turn on the desk lamp.")
+
+    async with paired_robot(hass.api, firmware, number) as (robot, device):
+        await start_listening(robot)
+        robot.speaker.clear()
+        await robot.hear(command)
+        await hass.api.wait_for_state(LAMP, "on")
+        await finished_speaking(robot)
+
+        assert "turned on the light" in await words_played(brain, robot)
+        reply = await hass.api.state(device.entities["reply"])
+        assert reply["attributes"]["text"] == "Turned on the light"
+        await at_rest(robot)
+        assert robot.speaker.frames_dropped == 0
+        assert robot.faults == []
+
+    async def reply_is_recorded():
+        rows = recorded_states(hass)
+        return (reply["entity_id"], reply["state"]) in (row[:2] for row in rows)
+
+    await wait_for(reply_is_recorded, "the recorder")
+    for written in (str(recorded_states(hass)), hass.log.read_text()):
+        assert "turned on the light" not in written.lower()
+        assert "turn on the desk lamp" not in written.lower()
+    assert complaints(hass.log) == []
+
+
+async def test_queued_message_and_scene_mode_survive_a_restart(home):
+    hass, brain = home
+    async with paired_robot(hass.api, Firmware.FACTORY, 3) as (robot, device):
+        scene_mode = device.entities["scene_mode"]
+        await hass.api.call(
+            "select.select_option", entity_id=scene_mode, option="quiet"
+        )
+        answer = await hass.api.request(
+            "POST",
+            "/api/services/stackchan/say?return_response",
+            {"device_id": device.id, "message": "The washing machine has finished."},
+        )
+        assert answer["service_response"] == {device.id: {"status": "queued"}}
+
+        await hass.api.command(
+            "call_service", domain="homeassistant", service="restart"
+        )
+        assert await hass.process.wait() == RESTART_EXIT_CODE
+        await hass.start()
+
+        await hass.api.wait_for_state(scene_mode, "quiet")
+        robot.speaker.clear()
+        robot.tap_screen()
+        await finished_speaking(robot)
+        assert "washing machine has finished" in await words_played(brain, robot)
+        assert robot.faults == []
+
+    assert complaints(hass.log) == []
