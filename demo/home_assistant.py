@@ -45,7 +45,6 @@ class HomeAssistant(Child):
             "-I",  # the checkout stays off its path, as on a user's machine
             Path(__file__).with_name("hass_launcher.py"),
             f"--config={self.config}",
-            f"--log-file={os.devnull}",  # its output is already our log
             "--log-no-color",
             "--skip-pip",
             env={
