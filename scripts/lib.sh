@@ -3,7 +3,7 @@
 
 set -euo pipefail
 
-UV_VERSION=0.14.0
+UV_VERSION=0.12.21 # a release that conda-forge has too
 PYTHON_VERSION=3.14
 PYTHON_RANGE='>=3.14.2,<3.15' # what Home Assistant accepts
 
