@@ -18,6 +18,7 @@ from .records import Records
 from .tasks import Slot
 from .view import RobotView
 
+DEFAULT_MAC = "aa:bb:cc:00:00:01"
 POLL_SECONDS = 0.005
 
 
@@ -28,7 +29,7 @@ class VirtualRobot(RobotView):
         self,
         firmware: Firmware,
         *,
-        mac: str = "aa:bb:cc:00:00:01",
+        mac: str = DEFAULT_MAC,
         ota_url: str | None = None,
         websocket_url: str | None = None,
         token: str = "",
@@ -125,8 +126,13 @@ class VirtualRobot(RobotView):
 
     def pat(self, duration_ms: int = 500) -> None:
         """Touch the head now, for as long as the sensor will report."""
-        core = self.core
-        Slot(core.tasks).after(duration_ms / 1000, lambda: core.on_touch(duration_ms))
+        hand = Slot(self.core.tasks)
+        hand.after(duration_ms / 1000, lambda: self.end_pat(duration_ms))
+
+    def end_pat(self, duration_ms: int) -> None:
+        """Lift a hand that has been on the head for so long."""
+        if self.state is not State.OFF:
+            self.core.on_touch(duration_ms)
 
     def drop_connection(self) -> None:
         """Close TCP with no close frame."""
@@ -165,11 +171,15 @@ class VirtualRobot(RobotView):
         clock = asyncio.get_running_loop().time
         deadline = clock() + timeout
         while not condition():
-            if self._life and self._life.done():
-                self._life.result()
+            self.raise_if_broken()
             if clock() > deadline:
                 raise TimeoutError(self._report(timeout))
             await asyncio.sleep(POLL_SECONDS)
+
+    def raise_if_broken(self) -> None:
+        """Raise the error, if a defect in the simulator itself has stopped it."""
+        if self._life and self._life.done():
+            self._life.result()
 
     def _report(self, timeout: float) -> str:
         summary = (
