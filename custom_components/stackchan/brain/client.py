@@ -137,7 +137,9 @@ async def _send_text(
         async for chunk in text:
             await send({"type": "text", "text": chunk})
     except Exception:
-        await socket.close()  # Wakes the receiving side.
+        # Closing wakes the receiving side, whose clean-up must not hide this error.
+        with suppress(asyncio.CancelledError):
+            await socket.close()
         raise
     await send({"type": "end"})
 
