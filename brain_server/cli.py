@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import logging
+import os
 import sys
 from pathlib import Path
 
@@ -30,6 +31,8 @@ def main() -> None:
         asyncio.run(serve(config, identity, arguments.host, arguments.port))
     except (StartupError, OSError) as error:
         sys.exit(f"stackchan-brain: {error}")
+    # A normal exit would unload native libraries under a model that is still loading.
+    os._exit(0)
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -61,7 +61,7 @@ class LocalModel[M]:
             self._loading = Future()
             # Once running it cannot be cancelled, so it outlives impatient callers.
             self._loading.set_running_or_notify_cancel()
-            # A daemon, since a download must not hold up the exit.
+            # Its own thread, and a daemon: a download must not hold up the exit.
             threading.Thread(
                 target=self._load_into, args=[self._loading], daemon=True
             ).start()

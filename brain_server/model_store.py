@@ -19,6 +19,7 @@ _LOGGER = logging.getLogger(__name__)
 LAYOUT_VERSION = 1
 LOCK_SECONDS = 3600
 PROGRESS_SECONDS = 2
+SMALL_FILE_BYTES = 5_000_000
 
 
 def find_model(name: str, fetch: Callable[[Path], Sequence[Path]]) -> Path:
@@ -73,11 +74,11 @@ class _LoggedProgress(tqdm):  # type: ignore[misc]
     def __init__(self, **options: Any) -> None:  # noqa: ANN401 - passed through
         options |= {
             "file": io.StringIO(),
-            "delay": PROGRESS_SECONDS,
             "mininterval": PROGRESS_SECONDS,
-            "bar_format": "{desc}: {n_fmt}B of {total_fmt}B, {remaining} left",
+            "bar_format": "{desc}: {n_fmt}B of {total_fmt}B",
         }
         super().__init__(**options)
 
     def display(self, *_args: object, **_kwargs: object) -> None:
-        _LOGGER.info("Downloading %s", self)
+        if not self.total or self.total > SMALL_FILE_BYTES:
+            _LOGGER.info("Downloading %s", self)

@@ -87,6 +87,7 @@ _RULES = (
     # Tags: <|end|>, <b>, [channel: voice], [TOOL_CALLS]
     _rule(r"<\|\w{1,30}\|>", " "),
     _rule(r"</?[A-Za-z][\w-]{0,30}(?:[ :=][^<>\n]{0,200}[\"'/])?>", " "),
+    _rule(r"</?[a-z_]{3,20}(?=\n)"),  # cut off by the end of the text
     _rule(r"\[(?:[a-z_]{1,20}[:=][^\]\n]{1,40}|TOOL_CALLS)\](?=[^(])", " "),
     # Links: the label, or else the site
     _rule(r"\]\((?:[^()\n]|\([^()\n]{0,80}\)){0,500}\)"),
@@ -98,7 +99,7 @@ _RULES = (
     # Rulers, headings, bullets, quotations and tables
     _rule(rf"{_LINE_START}[-=_*|:][-=_*|: ]{{2,200}}(?=[\r\n])"),
     _rule(rf"{_LINE_START}(?:#{{1,6}}|[-+*•>|]) "),
-    _rule(r" ?\|", ","),
+    _rule(r"\|", ","),
     # Arithmetic, before the other asterisks go
     _rule(r"(?<=[\w)] )\*(?= [\w(-])|(?<=\d)\*(?=\d)", "\N{MULTIPLICATION SIGN}"),
     _rule(r"(?<=\d)\*\*(?=\d)", "^"),

@@ -113,7 +113,7 @@ class PhraseSplitter:
         )
 
     def _cut(self, end: Break) -> Iterator[Phrase]:
-        text, self._text = " ".join(self._text.split()), ""
+        text, self._text = " ".join(self._text.split()).replace(" ,", ","), ""
         if _SPEAKABLE.search(text):
             self._count += 1
             yield Phrase(text, end)

@@ -31,8 +31,13 @@ class PiperSpeaker(LocalModel[PiperVoice]):
         return await self.run(partial(_synthesize, text))
 
 
+def find_voice(name: str) -> Path:
+    """Return a voice's model file, downloading it on first use."""
+    return find_model(f"{name}.onnx", partial(_fetch, name))
+
+
 def _load(name: str) -> PiperVoice:
-    model = find_model(f"{name}.onnx", partial(_fetch, name))
+    model = find_voice(name)
     options = onnxruntime.SessionOptions()
     # Threads that spin between phrases would take the cores from Whisper.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")

@@ -3,7 +3,7 @@
 import numpy as np
 from faster_whisper.vad import VadOptions, get_speech_timestamps
 
-from .audio import Samples
+from .audio import HEARING_RATE, Samples
 
 # A word as short as "yes" passes; the padding keeps soft first and last sounds.
 _OPTIONS = VadOptions(
@@ -12,6 +12,7 @@ _OPTIONS = VadOptions(
 _TARGET_RMS = 0.1
 _MAX_GAIN = 30
 _MAX_PEAK = 0.95
+_PAUSE_SAMPLES = HEARING_RATE // 5
 
 
 def isolate_speech(recording: Samples) -> Samples:
@@ -23,3 +24,12 @@ def isolate_speech(recording: Samples) -> Samples:
     speech = np.concatenate([recording[span["start"] : span["end"]] for span in spans])
     rms, peak = np.sqrt(np.mean(speech**2)), np.abs(speech).max()
     return speech * np.float32(min(_TARGET_RMS / rms, _MAX_PEAK / peak, _MAX_GAIN))
+
+
+def split_at_a_pause(speech: Samples) -> tuple[Samples, Samples]:
+    """Cut long speech in two, at the quietest moment of its middle third."""
+    third = len(speech) // 3
+    energy = np.cumsum(speech[third:-third] ** 2, dtype=np.float64)
+    quietest = np.argmin(energy[_PAUSE_SAMPLES:] - energy[:-_PAUSE_SAMPLES])
+    cut = third + int(quietest) + _PAUSE_SAMPLES // 2
+    return speech[:cut], speech[cut:]

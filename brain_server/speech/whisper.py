@@ -13,7 +13,7 @@ from faster_whisper.tokenizer import Tokenizer
 from ..engines import Status
 from ..local_model import LocalModel
 from .audio import HEARING_RATE, Samples
-from .vad import isolate_speech
+from .vad import isolate_speech, split_at_a_pause
 from .whisper_files import find_whisper
 
 # Whisper was trained on 30 s. A shorter window is proportionally less work, but the
@@ -25,7 +25,7 @@ FULL_WINDOW_SECONDS = 30
 # Beyond any real speaker in any script, so reaching it means a loop.
 TOKENS_PER_SECOND = 12
 SPARE_TOKENS = 12
-MAX_THREADS = 4
+THREADS = min(4, os.process_cpu_count() or 1)
 
 _REPEAT = regex.compile(r"(.{12}).*\1|(.{2,})\2$")
 
@@ -39,7 +39,7 @@ class Whisper:
             str(find_whisper(size)),
             device="cpu",
             compute_type="int8",
-            cpu_threads=min(MAX_THREADS, os.process_cpu_count() or 1),
+            cpu_threads=THREADS,
         )
         silence = np.zeros(HEARING_RATE, np.float32)
         isolate_speech(silence)
@@ -49,21 +49,17 @@ class Whisper:
         """Try the short window, and fall back to the full one when in doubt."""
         seconds = math.ceil(len(speech) / HEARING_RATE)
         window_seconds = max(MIN_WINDOW_SECONDS, seconds + MARGIN_SECONDS)
+        if window_seconds > FULL_WINDOW_SECONDS:
+            halves = split_at_a_pause(speech)
+            return " ".join(self.transcribe(half, language) for half in halves)
         if (
             self._allows_short_window
-            and window_seconds < FULL_WINDOW_SECONDS
             and (text := self._decode_short(speech, language, window_seconds))
             and not repeats_itself(text)
         ):
             return text
         segments, _ = self.model.transcribe(
-            speech,
-            language,
-            beam_size=1,
-            best_of=1,
-            temperature=(0.0, 0.4),
-            condition_on_previous_text=False,
-            without_timestamps=seconds <= FULL_WINDOW_SECONDS,
+            speech, language, beam_size=1, temperature=0, without_timestamps=True
         )
         return "".join(segment.text for segment in segments).strip()
 
