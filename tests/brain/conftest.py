@@ -1,0 +1,72 @@
+import io
+import json
+import os
+import shutil
+from pathlib import Path
+
+import aiohttp
+import pytest
+
+from brain_server.speech.catalog import DEFAULT_VOICE
+from brain_server.speech.piper import find_voice
+from brain_server.speech.whisper_files import find_whisper
+from custom_components.stackchan.brain import BrainClient
+
+from .process import decode, run_brain, stream
+
+
+@pytest.fixture(scope="session")
+def models(tmp_path_factory):
+    """The default models, with the voice's randomness off so that runs agree."""
+    folder = tmp_path_factory.mktemp("models")
+    voice = find_voice(DEFAULT_VOICE)
+    settings = json.loads(Path(f"{voice}.json").read_bytes())
+    settings["inference"] |= {"noise_scale": 0, "noise_w": 0}
+    (folder / f"{voice.name}.json").write_text(json.dumps(settings))
+    shutil.copy(voice, folder)
+    (folder / "whisper-base").symlink_to(find_whisper("base").resolve())
+    return folder
+
+
+@pytest.fixture(scope="session")
+def brain(tmp_path_factory, models):
+    with run_brain(tmp_path_factory.mktemp("brain"), STACKCHAN_MODELS=models) as brain:
+        brain.wait_until_ready()
+        yield brain
+    assert brain.process.returncode == 0
+    assert "Traceback" not in brain.log
+    assert "lamp" not in brain.log
+    assert brain.token not in brain.log
+
+
+@pytest.fixture
+async def session():
+    async with aiohttp.ClientSession() as session:
+        yield session
+
+
+@pytest.fixture
+async def http(brain):
+    async with aiohttp.ClientSession(brain.url, headers=brain.headers) as session:
+        yield session
+
+
+@pytest.fixture
+def client(session, brain):
+    return BrainClient(session, brain.url, brain.token)
+
+
+@pytest.fixture
+def say(client):
+    async def say(*chunks):
+        wav = [part async for part in client.synthesize(stream(*chunks), "en", None)]
+        return decode(io.BytesIO(b"".join(wav)))
+
+    return say
+
+
+@pytest.fixture
+def eval_data():
+    if not (folder := os.environ.get("STACKCHAN_EVAL_DATA")):
+        pytest.skip("STACKCHAN_EVAL_DATA does not name a folder of recordings")
+    return Path(folder)

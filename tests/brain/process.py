@@ -1,0 +1,126 @@
+"""A real brain process on loopback, and audio to send it."""
+
+import os
+import re
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+
+ROOT = Path(__file__).parents[2]
+COMMAND = (sys.executable, "-m", "brain_server", "serve")
+RATE = 16000
+# The first run downloads the models.
+PATIENCE_SECONDS = 280
+
+
+@dataclass
+class Brain:
+    process: subprocess.Popen
+    folder: Path
+    log_file: Path
+
+    @property
+    def url(self):
+        return self.wait_for_log(r"Listening on (\S+)")[1]
+
+    @property
+    def token(self):
+        return (self.folder / "token").read_text()
+
+    @property
+    def headers(self):
+        return {"Authorization": f"Bearer {self.token}"}
+
+    @property
+    def log(self):
+        return self.log_file.read_text()
+
+    def wait_for_log(self, pattern):
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (match := re.search(pattern, self.log)):
+            assert self.process.poll() is None, self.log
+            assert time.monotonic() < deadline, self.log
+            time.sleep(0.05)
+        return match
+
+    def wait_until_ready(self):
+        self.wait_for_log(r"(?s) is ready.* is ready|Not ready")
+        assert "Not ready" not in self.log, self.log
+
+
+@contextmanager
+def run_brain(folder, config=None, **environment):
+    """Start a brain that keeps its state in `folder`, and stop it with SIGTERM."""
+    folder.mkdir(exist_ok=True)
+    if config:
+        (folder / "config.toml").write_text(config)
+    log_file = folder / "brain.log"
+    with log_file.open("w") as log:
+        process = subprocess.Popen(
+            [*COMMAND, "--dir", folder, "--port", "0"],
+            cwd=ROOT,
+            env=os.environ | {key: str(value) for key, value in environment.items()},
+            stderr=log,
+        )
+    try:
+        brain = Brain(process, folder, log_file)
+        brain.wait_for_log("Listening on")
+        yield brain
+    finally:
+        process.terminate()
+        try:
+            process.wait(30)
+        finally:
+            process.kill()
+
+
+async def stream(*chunks):
+    for chunk in chunks:
+        yield chunk
+
+
+def decode(file):
+    """Return any audio file's sound as 16 kHz samples from -1 to 1."""
+    resampler = av.AudioResampler("flt", "mono", RATE)
+    with av.open(file) as container:
+        frames = [
+            part
+            for frame in [*container.decode(audio=0), None]
+            for part in resampler.resample(frame)
+        ]
+    return np.concatenate([frame.to_ndarray()[0] for frame in frames])
+
+
+def pcm(*parts):
+    return (np.clip(np.concatenate(parts), -1, 1) * 32767).astype("<i2").tobytes()
+
+
+def words(text):
+    return re.findall(r"[\w']+", text.lower())
+
+
+def edit_distance(expected, heard):
+    row = list(range(len(heard) + 1))
+    for count, wanted in enumerate(expected, 1):
+        above, row = row, [count]
+        for index, got in enumerate(heard):
+            row.append(
+                min(above[index] + (wanted != got), above[index + 1] + 1, row[-1] + 1)
+            )
+    return row[-1]
+
+
+def read_english_clips(eval_data):
+    """Return (samples, transcript) for each clip of the evaluation data."""
+    folder = Path(eval_data, "speech", "en")
+    rows = (folder / "transcripts.tsv").read_text().splitlines()
+    return [
+        (decode(folder / f"{name}.flac"), text)
+        for name, text in (row.split("\t") for row in rows)
+    ]
