@@ -16,9 +16,10 @@ async def test_microphone_sends_only_what_sounds_while_it_is_open(mcp, server):
     await mcp.until(lambda: len(server.audio) >= 2)
     assert loud_frames(server.audio) == 0
     await mcp.hear(tone(0.3, 16_000).tobytes())
+    await mcp.until(lambda: loud_frames(server.audio) >= 5)
     heard = len(server.audio)
     await mcp.until(lambda: len(server.audio) >= heard + 4)
-    assert 5 <= loud_frames(server.audio) <= 7
+    assert loud_frames(server.audio) <= 7
 
 
 async def test_factory_robot_listens_until_the_server_hangs_up(connect, server):

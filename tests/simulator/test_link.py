@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from zeroconf.asyncio import AsyncServiceInfo, AsyncZeroconf
 
 from simulator import Firmware, State
+from simulator.network import radio
 from simulator.network.websocket import Opcode, WebSocket
 
 
@@ -154,6 +155,34 @@ async def test_stall_holds_traffic_both_ways(mcp, server):
     assert time.monotonic() - started >= 0.3
     await mcp.until(lambda: mcp.tool_calls)
     assert mcp.tool_calls[0].at - started >= 0.3
+
+
+async def test_power_save_delays_what_reaches_an_idle_robot(
+    connect, server, monkeypatch
+):
+    naps = []
+    monkeypatch.setattr(radio, "AWAKE_SECONDS", -1)
+    monkeypatch.setattr(radio.random, "uniform", lambda *span: naps.append(span) or 0)
+    await connect(Firmware.MCP, {"power_save_jitter_seconds": 0.8})
+    await server.call("wifi.set_power_save", mode="none")
+    assert naps == [(0, 0.8)] * 2  # The hello and this call.
+    await server.settle()
+    assert len(naps) == 2
+
+
+@pytest.mark.parametrize(("version", "header_bytes"), [(2, 16), (3, 4)])
+async def test_binary_protocol_follows_the_ota_reply(
+    connect, server, version, header_bytes
+):
+    server.ota_reply = {"websocket": {"url": server.websocket_url, "version": version}}
+    robot = await connect(Firmware.FACTORY)
+    await robot.until(lambda: server.audio)
+    framed = server.audio[0]
+    size = int.from_bytes(framed[header_bytes - 2 : header_bytes])
+    assert size == len(framed) - header_bytes
+    await server.start_speech()
+    await server.send_audio([framed])
+    await robot.until(lambda: robot.speaker.frames_played == 1)
 
 
 async def test_raw_messages_may_exceed_the_firmwares_limit(mcp, server):

@@ -62,9 +62,9 @@ function addStack(parent, kind, { x = 0, z = 0, top, bottom, width, depth }) {
 
 function buildBase() {
   const base = robot.querySelector(".base");
-  addStack(base, "disc joint", { top: 47, bottom: 59, width: 52, depth: 52 });
+  addStack(base, "disc joint", { top: 47, bottom: 63, width: 52, depth: 52 });
   for (const x of [-22, 22]) {
-    addStack(base, "foot", { x, z: 8, top: 60, bottom: 69, width: 36, depth: 84 });
+    addStack(base, "foot", { x, z: 12, top: 64, bottom: 73, width: 36, depth: 76 });
   }
 }
 
@@ -103,7 +103,11 @@ export function drawBody(state) {
   set(".head", "--tilt", `${(state.pitch - LEVEL_PITCH[state.firmware]) * TILT_SCALE}deg`);
   set(".halo", "--glow-left", glow(blend(state.leds.slice(0, 6))));
   set(".halo", "--glow-right", glow(blend(state.leds.slice(6))));
-  leds.forEach((led, index) => led.style.setProperty("--glow", glow(state.leds[index])));
+  state.leds.forEach((colour, index) => {
+    leds[index].style.setProperty("--glow", glow(colour));
+    const whitened = colour.map((level) => Math.max(level, 0.7 * Math.max(...colour)));
+    leds[index].style.setProperty("--core", glow(whitened));
+  });
 }
 
 export function showHearts() {
