@@ -1,0 +1,85 @@
+"""Stack-chan: a desk robot as a Home Assistant device and voice satellite."""
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.const import CONF_MAC, Platform
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import ConfigEntryError
+from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers.typing import ConfigType
+
+from .brain_coordinator import BrainConfigEntry, BrainCoordinator
+from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT
+from .coordinator import RobotConfigEntry, RobotCoordinator
+from .hub import async_get_hub
+from .robot.opus import is_available as opus_is_available
+from .services import async_setup_services
+from .settings import SettingsStore
+from .voice import Outbox
+
+CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
+PLATFORMS = {
+    KIND_BRAIN: [Platform.STT, Platform.TTS],
+    KIND_ROBOT: [
+        Platform.ASSIST_SATELLITE,
+        Platform.BINARY_SENSOR,
+        Platform.EVENT,
+        Platform.LIGHT,
+        Platform.MEDIA_PLAYER,
+        Platform.NOTIFY,
+        Platform.NUMBER,
+        Platform.SELECT,
+        Platform.SENSOR,
+        Platform.SWITCH,
+    ],
+}
+
+
+async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
+    """Open the robots' routes and register the actions."""
+    await async_get_hub(hass)
+    async_setup_services(hass)
+    return True
+
+
+async def async_setup_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:
+    """Set up a robot or a brain. Neither needs to be reachable yet."""
+    if entry.data[CONF_KIND] == KIND_BRAIN:
+        await _async_setup_brain(hass, entry)
+    else:
+        await _async_setup_robot(hass, entry)
+    return True
+
+
+async def async_unload_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:
+    """Hang up, and remove the entities."""
+    if entry.data[CONF_KIND] == KIND_ROBOT:
+        await entry.runtime_data.async_close()
+    platforms = PLATFORMS[entry.data[CONF_KIND]]
+    return await hass.config_entries.async_unload_platforms(entry, platforms)
+
+
+async def async_remove_entry(hass: HomeAssistant, entry: ConfigEntry) -> None:
+    """Revoke a robot's token, and delete its files."""
+    if entry.data.get(CONF_KIND) == KIND_ROBOT:
+        await (await async_get_hub(hass)).async_retire_tokens()
+        await SettingsStore(hass, entry.data[CONF_MAC]).async_remove()
+        await Outbox(hass, entry.data[CONF_MAC]).async_remove()
+
+
+async def _async_setup_robot(hass: HomeAssistant, entry: RobotConfigEntry) -> None:
+    if not opus_is_available():
+        raise ConfigEntryError(translation_domain=DOMAIN, translation_key="no_opus")
+    hub = await async_get_hub(hass)
+    coordinator = entry.runtime_data = RobotCoordinator(hass, entry, hub.transfers)
+    await coordinator.async_load()
+    await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS[KIND_ROBOT])
+    if robot := hub.pairing.hand_over(coordinator.mac):
+        coordinator.attach(robot, at_home=True)
+
+
+async def _async_setup_brain(hass: HomeAssistant, entry: BrainConfigEntry) -> None:
+    coordinator = entry.runtime_data = BrainCoordinator(hass, entry)
+    await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS[KIND_BRAIN])
+    entry.async_create_background_task(
+        hass, coordinator.async_refresh(), f"{DOMAIN} brain"
+    )

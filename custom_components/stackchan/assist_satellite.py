@@ -1,0 +1,138 @@
+"""The robot as an Assist satellite."""
+
+import asyncio
+from typing import Any, override
+
+from homeassistant.components.assist_pipeline import PipelineEvent
+from homeassistant.components.assist_satellite import (
+    AssistSatelliteAnnouncement,
+    AssistSatelliteAnswer,
+    AssistSatelliteConfiguration,
+    AssistSatelliteEntity,
+    AssistSatelliteEntityDescription,
+    AssistSatelliteEntityFeature,
+)
+from homeassistant.const import Platform
+from homeassistant.core import HomeAssistant
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
+
+from .const import DOMAIN
+from .coordinator import RobotConfigEntry
+from .entity import RobotEntity
+from .errors import failure, mistake
+from .voice import Announcement
+from .voice.assist import TTS_OPTIONS
+from .voice.media import is_playable, spoken_text
+
+PARALLEL_UPDATES = 0
+
+MAX_QUESTION_SECONDS = 180.0
+
+
+async def async_setup_entry(
+    hass: HomeAssistant,
+    entry: RobotConfigEntry,
+    async_add_entities: AddConfigEntryEntitiesCallback,
+) -> None:
+    """Add the satellite."""
+    description = AssistSatelliteEntityDescription(key="satellite")
+    async_add_entities([RobotSatellite(entry.runtime_data, description)])
+
+
+class RobotSatellite(RobotEntity, AssistSatelliteEntity):
+    """It stays available while the robot is away, so that announcements can queue."""
+
+    _attr_supported_features = (
+        AssistSatelliteEntityFeature.ANNOUNCE
+        | AssistSatelliteEntityFeature.START_CONVERSATION
+    )
+    _attr_tts_options = TTS_OPTIONS
+
+    @property
+    @override
+    def pipeline_entity_id(self) -> str | None:
+        return self._select_entity_id("pipeline")
+
+    @property
+    @override
+    def vad_sensitivity_entity_id(self) -> str | None:
+        return self._select_entity_id("vad_sensitivity")
+
+    @property
+    def is_announcing(self) -> bool:
+        """Whether an announcement, and not a turn, owns the entity's state."""
+        return self._is_announcing
+
+    @override
+    async def async_added_to_hass(self) -> None:
+        await super().async_added_to_hass()
+        self.coordinator.assist.satellite = self
+
+    @override
+    async def async_will_remove_from_hass(self) -> None:
+        self.coordinator.assist.satellite = None
+        await super().async_will_remove_from_hass()
+
+    @override
+    def async_get_configuration(self) -> AssistSatelliteConfiguration:
+        # The wake word is compiled into the firmware.
+        return AssistSatelliteConfiguration([], [], max_active_wake_words=1)
+
+    @override
+    async def async_set_configuration(
+        self, config: AssistSatelliteConfiguration
+    ) -> None:
+        raise mistake("fixed_wake_word")
+
+    @override
+    def on_pipeline_event(self, event: PipelineEvent) -> None:
+        self.coordinator.assist.on_pipeline_event(event)
+
+    @override
+    async def async_announce(self, announcement: AssistSatelliteAnnouncement) -> None:
+        await self.coordinator.conversation.announce(
+            _ours(announcement, is_question=False)
+        )
+
+    @override
+    async def async_start_conversation(
+        self, start_announcement: AssistSatelliteAnnouncement
+    ) -> None:
+        await self.coordinator.async_connected_robot()
+        await self.coordinator.conversation.ask(
+            _ours(start_announcement, is_question=True)
+        )
+
+    @override
+    async def async_internal_ask_question(
+        self, *args: Any, **kwargs: Any
+    ) -> AssistSatelliteAnswer | None:
+        # Home Assistant would wait for ever if the robot vanished before its turn.
+        try:
+            async with asyncio.timeout(MAX_QUESTION_SECONDS):
+                return await super().async_internal_ask_question(*args, **kwargs)
+        except TimeoutError as error:
+            raise failure("cannot_ask") from error
+
+    def _select_entity_id(self, key: str) -> str | None:
+        """Return one of our selects, unless the user has disabled it."""
+        entity_id = er.async_get(self.hass).async_get_entity_id(
+            Platform.SELECT, DOMAIN, f"{self.coordinator.mac}-{key}"
+        )
+        return entity_id if entity_id and self.hass.states.get(entity_id) else None
+
+
+def _ours(
+    announcement: AssistSatelliteAnnouncement, *, is_question: bool
+) -> Announcement:
+    """Keep what will still be valid after a wait, unlike a token or a signed URL."""
+    media_id = None if announcement.tts_token else announcement.original_media_id
+    if media_id is not None and not is_playable(media_id):
+        raise mistake("not_media")
+    return Announcement(
+        message=announcement.message or spoken_text(media_id or ""),
+        media_id=media_id,
+        chime_id=announcement.preannounce_media_id,
+        is_question=is_question,
+    )

@@ -1,0 +1,210 @@
+"""A robot's outputs together, and the things that take several of them."""
+
+import asyncio
+from collections.abc import Coroutine
+from contextlib import suppress
+from typing import Any
+
+from ..robot import (
+    DARK_RING,
+    Face,
+    Feature,
+    McpRobot,
+    Output,
+    Pose,
+    Profile,
+    Ring,
+    Robot,
+)
+from .arbiter import Arbiter, Priority, Step
+from .captions import Page, paginate
+from .gestures import CHOREOGRAPHIES, Gesture, Move
+from .leds import PRIVACY_FLASH, PRIVACY_RING, Effect, Light
+from .policy import Policy
+from .speaker import Speaker
+
+FACE_LINGER_SECONDS = 0.8
+MAX_PERFORMANCE_SECONDS = 30.0
+SETTLE_SECONDS = 1.0
+TOUR = (
+    Gesture.HAPPY,
+    Gesture.NOD,
+    Gesture.SHAKE,
+    Gesture.THINK,
+    Gesture.SHY,
+    Gesture.SAD,
+    Gesture.ACK,
+)
+TOUR_PAUSE_SECONDS = 0.5
+
+
+class Body:
+    """Everything that a robot shows, kept across its connections."""
+
+    def __init__(self, profile: Profile) -> None:
+        self.policy = Policy()
+        self.speaker = Speaker(lambda: self.policy)
+        self._profile = profile
+        self._resting_pose = profile.firmware.home_pose
+        self.face = Arbiter[Face | None](
+            Face.IDLE, lambda robot, face: robot.show_face(face)
+        )
+        self.head = Arbiter(
+            Move(self._resting_pose),
+            lambda robot, move: robot.move_head(move.pose, move.degrees_per_second),
+        )
+        self.leds = Arbiter[Ring](
+            DARK_RING,
+            lambda robot, ring: robot.set_leds(ring),
+            allowed=lambda: self.policy.may_light,
+        )
+        self.caption = Arbiter(
+            Page(), lambda robot, page: robot.show_caption(page.text, page.seconds)
+        )
+        self.blinking = Arbiter(
+            resting=False,
+            send=_set_blinking,
+            allowed=lambda: self.policy.may_act_unprompted,
+        )
+        self.blinking.hold("alive", Priority.AMBIENT, value=True)
+        self._outputs: list[Arbiter[Any]] = [self.caption] + [
+            arbiter
+            for feature, arbiter in (
+                (Feature.FACE, self.face),
+                (Feature.FACE, self.blinking),
+                (Feature.HEAD, self.head),
+                (Feature.LEDS, self.leds),
+            )
+            if feature in profile.features
+        ]
+
+    def drive(self, robot: Robot) -> list[Coroutine[None, None, None]]:
+        """Return the jobs that restore each output and then keep it up to date."""
+        for arbiter in self._outputs:
+            arbiter.forget()
+        self.head.assume_resting()
+        self.caption.assume_resting()
+        return [arbiter.drive(robot) for arbiter in self._outputs]
+
+    def overwritten(self, output: Output) -> None:
+        """Put back what the firmware changed."""
+        match output:
+            case Output.FACE:
+                self.face.forget()
+            case Output.HEAD:
+                self.head.forget()
+            case Output.LEDS:
+                self.leds.forget()
+            case Output.CAPTION if self.caption.wanted()[0].text:
+                self.caption.forget()
+
+    def enforce(self, policy: Policy) -> None:
+        """Follow a new policy, starting with what is under way."""
+        self.policy = policy
+        if policy.privacy:
+            self.leds.hold("privacy", Priority.AMBIENT, PRIVACY_RING)
+        else:
+            self.leds.release("privacy")
+            self.leds.release("privacy flash")
+        self.speaker.reconsider()
+        self.leds.reconsider()
+        self.blinking.reconsider()
+
+    def flash_privacy(self) -> None:
+        """Show that it is not listening, even over a light that the user has set."""
+        self.leds.play("privacy flash", Priority.NOTICE, PRIVACY_FLASH)
+
+    def set_light(self, light: Light) -> None:
+        """Hold the user's light until it is turned off."""
+        if light.on:
+            animated = light.effect is not Effect.OFF
+            self.leds.play("user", Priority.USER, light.cycle(), repeat=animated)
+        else:
+            self.leds.release("user")
+
+    def set_face(self, face: Face) -> None:
+        """Rest on the user's choice of face."""
+        self.face.release("expression")
+        self.face.hold("user", Priority.USER, face)
+
+    def look(self, pose: Pose) -> None:
+        """Rest the head in a pose."""
+        self._resting_pose = pose
+        self.head.release("expression")
+        self.head.hold("user", Priority.USER, Move(pose))
+        self.head.forget()  # A hand, or the factory firmware, may have moved it.
+
+    def express(self, face: Face, seconds: float) -> None:
+        """Show a face for a while."""
+        self.face.hold("expression", Priority.EXPRESSION, face, seconds)
+
+    def gesture(self, gesture: Gesture) -> None:
+        """Start a gesture."""
+        choreography = CHOREOGRAPHIES[gesture]
+        self.express(choreography.face, choreography.seconds + FACE_LINGER_SECONDS)
+        self.head.play(
+            "expression", Priority.EXPRESSION, choreography.moves(self._resting_pose)
+        )
+
+    def tour(self) -> None:
+        """Start showing off every gesture, face and colour."""
+        faces: list[Step[Face | None]] = [(Face.SURPRISED, 1.0)]
+        moves = [(Move(self._resting_pose), 1.0)]
+        for choreography in map(CHOREOGRAPHIES.__getitem__, TOUR):
+            faces.append((choreography.face, choreography.seconds + TOUR_PAUSE_SECONDS))
+            moves += choreography.moves(self._resting_pose)
+            moves.append((Move(self._resting_pose), TOUR_PAUSE_SECONDS))
+        effects = (
+            Effect.RAINBOW,
+            Effect.CHASE,
+            Effect.CHASE,
+            Effect.BREATHE,
+            Effect.RAINBOW,
+        )
+        lights = (Light(color=(255, 96, 160), effect=effect) for effect in effects)
+        rings = [step for light in lights for step in light.cycle()]
+        self.face.play("expression", Priority.EXPRESSION, faces)
+        self.head.play("expression", Priority.EXPRESSION, moves)
+        self.leds.play("expression", Priority.EXPRESSION, rings)
+
+    def show_text(
+        self, text: str, seconds: float | None = None, *, lift_avatar: bool = False
+    ) -> None:
+        """Start showing text, page by page."""
+        pages = paginate(text, seconds)
+        self.caption.play("text", Priority.USER, pages)
+        if lift_avatar:
+            self.face.hold(
+                "text", Priority.NOTICE, None, sum(time for _, time in pages)
+            )
+        else:
+            self.face.release("text")
+
+    def clear_text(self) -> None:
+        """Take the text away, and bring the avatar back."""
+        self.caption.release("text")
+        self.face.release("text")
+
+    async def finish_performing(self) -> None:
+        """Wait until every gesture has ended and every caption has been read."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(MAX_PERFORMANCE_SECONDS):
+                for arbiter in (self.head, self.caption):
+                    await arbiter.played_out()
+
+    async def settle(self) -> None:
+        """Give the robot the lasting state of each output, before it disconnects."""
+        if not self._profile.firmware.stays_connected:
+            # Its ring will stay as it is now until the next conversation.
+            self.leds.release("privacy flash")
+            self.leds.release("expression")
+        with suppress(TimeoutError):
+            async with asyncio.timeout(SETTLE_SECONDS):
+                for arbiter in self._outputs:
+                    await arbiter.settled()
+
+
+async def _set_blinking(robot: Robot, enabled: bool) -> None:  # noqa: FBT001 - a value
+    # The factory firmware blinks by itself.
+    if isinstance(robot, McpRobot):
+        await robot.set_blinking(enabled=enabled)

@@ -1,0 +1,61 @@
+"""One brain server in Home Assistant."""
+
+import logging
+from datetime import timedelta
+from typing import override
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.const import CONF_TOKEN, CONF_URL
+from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import ConfigEntryAuthFailed
+from homeassistant.helpers.aiohttp_client import async_get_clientsession
+from homeassistant.helpers.update_coordinator import DataUpdateCoordinator, UpdateFailed
+
+from .brain import BrainAuthError, BrainClient, BrainError, BrainInfo
+from .const import CONF_INFO, DOMAIN
+
+_LOGGER = logging.getLogger(__name__)
+
+POLL_INTERVAL = timedelta(seconds=30)
+RETRY_SECONDS = 5
+
+type BrainConfigEntry = ConfigEntry[BrainCoordinator]
+
+
+class BrainCoordinator(DataUpdateCoordinator[BrainInfo]):
+    """Starts from what the brain last offered, so that it may come up after us."""
+
+    config_entry: BrainConfigEntry
+
+    def __init__(self, hass: HomeAssistant, entry: BrainConfigEntry) -> None:
+        super().__init__(
+            hass,
+            _LOGGER,
+            config_entry=entry,
+            name=entry.title,
+            update_interval=POLL_INTERVAL,
+            always_update=False,
+        )
+        session = async_get_clientsession(hass)
+        self.client = BrainClient(session, entry.data[CONF_URL], entry.data[CONF_TOKEN])
+        self.data = BrainInfo.from_dict(entry.data[CONF_INFO])
+
+    @override
+    async def _async_update_data(self) -> BrainInfo:
+        try:
+            info = await self.client.info()
+        except BrainAuthError as error:
+            raise ConfigEntryAuthFailed(
+                translation_domain=DOMAIN, translation_key="brain_token"
+            ) from error
+        except BrainError as error:
+            raise UpdateFailed(
+                translation_domain=DOMAIN,
+                translation_key="brain_failed",
+                translation_placeholders={"cause": str(error)},
+                retry_after=RETRY_SECONDS,
+            ) from error
+        if info != self.data:
+            data = self.config_entry.data | {CONF_INFO: info.as_dict()}
+            self.hass.config_entries.async_update_entry(self.config_entry, data=data)
+        return info

@@ -1,0 +1,17 @@
+"""Names shared across the integration."""
+
+from typing import Final
+
+DOMAIN: Final = "stackchan"
+MANUFACTURER: Final = "M5Stack"
+
+# A config entry is either one robot or one brain.
+CONF_KIND: Final = "kind"
+KIND_BRAIN: Final = "brain"
+KIND_ROBOT: Final = "robot"
+
+CONF_INFO: Final = "info"
+CONF_PROFILE: Final = "profile"
+CONF_TOKEN_HASH: Final = "token_hash"  # noqa: S105 - the name of a key
+
+DISCOVERED_MAC: Final = "stackchan_mac"

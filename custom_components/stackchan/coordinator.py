@@ -1,0 +1,341 @@
+"""One robot in Home Assistant: its settings, its body and its connection."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any, override
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.const import CONF_MAC
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.helpers import device_registry as dr
+from homeassistant.helpers.dispatcher import async_dispatcher_send
+from homeassistant.helpers.event import async_call_later
+from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
+from homeassistant.util.signal_type import SignalType
+
+from .body import Body, Gesture, Policy
+from .const import CONF_KIND, CONF_PROFILE, DOMAIN, KIND_ROBOT, MANUFACTURER
+from .errors import failure
+from .reflexes.presence import PresenceCoordinator
+from .robot import (
+    Feature,
+    Firmware,
+    McpRobot,
+    Overwritten,
+    Pose,
+    Profile,
+    Robot,
+    RobotError,
+    RobotEvent,
+    Status,
+    Summoned,
+    Touched,
+    Transfers,
+)
+from .settings import Settings, SettingsStore
+from .upkeep import AvatarKeeper, StatusKeeper
+from .voice import AssistBackend, Conversation, Outbox, Said
+
+_LOGGER = logging.getLogger(__name__)
+
+# After we hang up, the MCP firmware tries again in 5 s, and then in 10 more.
+RECONNECT_SECONDS = 20.0
+# A crash must not undo these, so they are on disk before the action returns.
+SAFETY_SETTINGS = frozenset({"scene_mode", "led_mode", "privacy"})
+FIRMWARE_NAMES = {Firmware.FACTORY: "factory", Firmware.MCP: "stackchan-mcp"}
+
+type RobotConfigEntry = ConfigEntry[RobotCoordinator]
+
+
+@dataclass(frozen=True, slots=True)
+class RobotState:
+    """What the entities show."""
+
+    settings: Settings
+    status: Status
+    # It stays true while the robot is coming back from our own hang-up.
+    reachable: bool = False
+    playing: bool = False
+    waiting: int = 0
+
+    @property
+    def volume(self) -> int | None:
+        """The volume that the robot has, or will be given."""
+        unsent = self.settings.unsent_volume
+        return self.status.volume if unsent is None else unsent
+
+    @property
+    def brightness(self) -> int | None:
+        """The brightness that the screen has, or will be given."""
+        unsent = self.settings.unsent_brightness
+        return self.status.brightness if unsent is None else unsent
+
+
+def loaded_robots(hass: HomeAssistant) -> list[RobotCoordinator]:
+    """Return every robot that is set up."""
+    entries = hass.config_entries.async_loaded_entries(DOMAIN)
+    return [
+        entry.runtime_data for entry in entries if entry.data[CONF_KIND] == KIND_ROBOT
+    ]
+
+
+class RobotCoordinator(DataUpdateCoordinator[RobotState]):
+    """Pushes changes; it has no interval."""
+
+    config_entry: RobotConfigEntry
+
+    def __init__(
+        self, hass: HomeAssistant, entry: RobotConfigEntry, transfers: Transfers
+    ) -> None:
+        super().__init__(hass, _LOGGER, config_entry=entry, name=entry.title)
+        self.mac: str = entry.data[CONF_MAC]
+        self.profile = Profile.from_dict(entry.data[CONF_PROFILE])
+        self.device_info = dr.DeviceInfo(
+            connections={(dr.CONNECTION_NETWORK_MAC, self.mac)},
+            identifiers={(DOMAIN, self.mac)},
+            manufacturer=MANUFACTURER,
+            model="StackChan",
+            name=entry.title,
+            sw_version=f"{FIRMWARE_NAMES[self.profile.firmware]} {self.profile.version}",
+        )
+        devices = dr.async_get(hass)
+        self.device_id = devices.async_get_or_create(
+            config_entry_id=entry.entry_id, **self.device_info
+        ).id
+        self.robot: Robot | None = None
+        self.body = Body(self.profile)
+        self.presence = PresenceCoordinator(hass, entry)
+        self.assist = AssistBackend(hass, self.mac)
+        self.avatar = AvatarKeeper(self.body, transfers)
+        self.touch_signal = SignalType[Touched](f"{DOMAIN}_{self.mac}_touch")
+        self.said_signal = SignalType[Said](f"{DOMAIN}_{self.mac}_said")
+        self._outbox = Outbox(hass, self.mac)
+        self.conversation = Conversation(
+            hass,
+            self.body,
+            self.assist,
+            self._outbox,
+            on_speech=self.presence.notice,
+            on_said=lambda said: async_dispatcher_send(hass, self.said_signal, said),
+            on_change=self._publish,
+        )
+        self._transfers = transfers
+        self._store = SettingsStore(hass, self.mac)
+        self._status_keeper = StatusKeeper(self._unsent, self._take_status)
+        self._at_home = False
+        self._connected = asyncio.Event()
+        self._serving = asyncio.Lock()
+        self._stop_waiting: CALLBACK_TYPE | None = None
+        self._outage_logged = False
+
+    @property
+    def display_name(self) -> str:
+        """What the user calls the robot."""
+        device = dr.async_get(self.hass).async_get(self.device_id)
+        return (device and device.name_by_user) or self.name
+
+    @property
+    def pose(self) -> Pose:
+        """Where the head rests."""
+        return self.data.settings.pose or self.profile.firmware.home_pose
+
+    async def async_load(self) -> None:
+        """Take up the stored settings and announcements."""
+        settings = await self._store.async_load()
+        self.data = RobotState(settings, Status())
+        self._apply(settings, {"face", "light", "pose"})
+        await self._outbox.async_load()
+        self._outbox.on_change = self._outbox_changed
+        self._publish()
+
+    async def async_close(self) -> None:
+        """Hang up, and leave everything on disk."""
+        if self.robot is not None:
+            self.robot.close()
+        async with self._serving:
+            self._set_reachable(reachable=False)
+        await self._outbox.async_close()
+        await self._store.async_save(self.data.settings)
+
+    async def async_change(self, **changes: Any) -> None:  # noqa: ANN401 - its fields
+        """Change settings. They take effect now, or at the next connection."""
+        settings = replace(self.data.settings, **changes)
+        self._apply(settings, set(changes))
+        if SAFETY_SETTINGS.isdisjoint(changes):
+            self._store.async_save_soon(settings)
+        else:
+            await self._store.async_save(settings)
+
+    async def async_look(
+        self, yaw: float | None = None, pitch: float | None = None
+    ) -> None:
+        """Turn the head as far as is safe. An axis that is left out stays."""
+        yaw = self.pose.yaw if yaw is None else yaw
+        pitch = self.pose.pitch if pitch is None else pitch
+        await self.async_change(pose=Pose.nearest(yaw, pitch))
+
+    async def async_gesture(self, gesture: str) -> None:
+        """Start a gesture."""
+        await self.async_connected_robot()
+        self.body.gesture(Gesture(gesture))
+
+    async def async_connected_robot(self) -> Robot:
+        """Return the robot for something that only makes sense right now."""
+        if self.data.reachable:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(RECONNECT_SECONDS):
+                    await self._connected.wait()
+        if self.robot is None:
+            key = "offline" if self.profile.firmware.stays_connected else "not_talking"
+            raise failure(key, name=self.display_name)
+        return self.robot
+
+    @callback
+    def attach(self, robot: Robot, *, at_home: bool) -> None:
+        """Take over an authenticated connection. The newest one wins."""
+        entry = self.config_entry
+        if robot.profile != self.profile:  # Other firmware means other entities.
+            data = entry.data | {CONF_PROFILE: robot.profile.as_dict()}
+            self.hass.config_entries.async_update_entry(entry, data=data)
+            self.hass.config_entries.async_schedule_reload(entry.entry_id)
+            robot.close()
+            return
+        if self.robot is not None:
+            self.robot.close()
+        if self._stop_waiting is None:
+            self.avatar.doubt()
+        self.robot, self._at_home = robot, at_home
+        entry.async_create_background_task(
+            self.hass, self._serve(robot), f"{DOMAIN} link"
+        )
+
+    @override
+    async def _async_update_data(self) -> RobotState:
+        self._status_keeper.refresh()
+        return self.data
+
+    async def _serve(self, robot: Robot) -> None:
+        hung_up = False
+
+        async def converse() -> None:
+            nonlocal hung_up
+            await self.conversation.run(robot)
+            hung_up = not robot.closed.is_set()
+            robot.close()
+
+        async with self._serving:
+            self._apply(self.data.settings, set())
+            self._set_reachable(reachable=True)
+            self._connected.set()
+            try:
+                with robot.driven_by(self._handle):
+                    async with asyncio.TaskGroup() as group:
+                        jobs = (
+                            *self.body.drive(robot),
+                            self._equip(robot),
+                            self._status_keeper.keep(robot),
+                            converse(),
+                        )
+                        tasks = [group.create_task(job) for job in jobs]
+                        try:
+                            await robot.closed.wait()
+                        finally:
+                            robot.close()  # The jobs tell this from an interruption.
+                            for task in tasks:
+                                task.cancel()
+            finally:
+                self._connected.clear()
+                if self.robot is robot:  # Or else a newer connection is waiting.
+                    self._detach(coming_back=hung_up and robot.firmware.stays_connected)
+
+    async def _equip(self, robot: Robot) -> None:
+        try:
+            await robot.prepare(self._transfers)
+        except RobotError as error:
+            _LOGGER.debug("%s could not be prepared: %s", self.name, error)
+        if isinstance(robot, McpRobot) and Feature.FACE in self.profile.features:
+            await self.avatar.keep(robot)
+
+    def _detach(self, *, coming_back: bool) -> None:
+        self.robot = None
+        if coming_back:
+            self._stop_waiting = async_call_later(
+                self.hass, RECONNECT_SECONDS, self._lost
+            )
+        else:
+            self._lost()
+
+    @callback
+    def _lost(self, _now: datetime | None = None) -> None:
+        self._set_reachable(reachable=False)
+        if self.profile.firmware.stays_connected:
+            _LOGGER.info("%s is unavailable", self.name)
+            self._outage_logged = True
+
+    def _set_reachable(self, *, reachable: bool) -> None:
+        if self._stop_waiting is not None:
+            self._stop_waiting()
+            self._stop_waiting = None
+        if reachable and self._outage_logged:
+            _LOGGER.info("%s is back", self.name)
+            self._outage_logged = False
+        self.conversation.set_reachable(reachable=reachable)
+        self._publish(reachable=reachable)
+
+    def _apply(self, settings: Settings, changed: set[str]) -> None:
+        self.body.enforce(
+            Policy(
+                settings.scene_mode, settings.led_mode, settings.privacy, self._at_home
+            )
+        )
+        self.conversation.reconsider()
+        if "privacy" in changed and settings.privacy:
+            self.body.flash_privacy()
+        if "face" in changed:
+            self.body.set_face(settings.face)
+        if "light" in changed:
+            self.body.set_light(settings.light)
+        if "pose" in changed and settings.pose is not None:
+            self.body.look(settings.pose)
+        if changed & {"unsent_volume", "unsent_brightness"}:
+            self._status_keeper.refresh()
+        self._publish(settings=settings)
+
+    def _handle(self, event: RobotEvent) -> None:
+        match event:
+            case Summoned():
+                self.conversation.summon()
+                self.presence.notice()
+            case Touched(uptime_ms=uptime_ms):
+                async_dispatcher_send(self.hass, self.touch_signal, event)
+                self.presence.notice()
+                self.avatar.note_uptime(uptime_ms)
+            case Overwritten(outputs):
+                for output in outputs:
+                    self.body.overwritten(output)
+
+    def _unsent(self) -> tuple[int | None, int | None]:
+        return self.data.settings.unsent_volume, self.data.settings.unsent_brightness
+
+    def _take_status(self, status: Status) -> None:
+        settings = before = self.data.settings
+        if settings.unsent_volume == status.volume:
+            settings = replace(settings, unsent_volume=None)
+        if settings.unsent_brightness == status.brightness:
+            settings = replace(settings, unsent_brightness=None)
+        if settings != before:
+            self._store.async_save_soon(settings)
+        self._publish(status=status, settings=settings)
+
+    def _outbox_changed(self) -> None:
+        self.conversation.reconsider()
+        self._publish()
+
+    def _publish(self, **changes: Any) -> None:  # noqa: ANN401 - its fields
+        playing, waiting = self.conversation.playing, len(self._outbox)
+        state = replace(self.data, playing=playing, waiting=waiting, **changes)
+        if state != self.data:
+            self.async_set_updated_data(state)

@@ -1,0 +1,32 @@
+"""Diagnostics, built from a list of what is safe: no secret and no spoken word."""
+
+from dataclasses import asdict
+from typing import Any
+
+from homeassistant.config_entries import ConfigEntry
+from homeassistant.core import HomeAssistant
+
+from .brain_coordinator import BrainCoordinator
+from .const import CONF_TOKEN_HASH
+from .coordinator import RobotCoordinator
+from .hub import async_get_hub
+
+
+async def async_get_config_entry_diagnostics(
+    hass: HomeAssistant, entry: ConfigEntry[RobotCoordinator | BrainCoordinator]
+) -> dict[str, Any]:
+    """Describe a robot or a brain."""
+    coordinator = entry.runtime_data
+    if isinstance(coordinator, BrainCoordinator):
+        return {
+            "reachable": coordinator.last_update_success,
+            "info": coordinator.data.as_dict(),
+        }
+    network = (await async_get_hub(hass)).network
+    return {
+        "paired": bool(entry.data[CONF_TOKEN_HASH]),
+        "profile": coordinator.profile.as_dict(),
+        "state": asdict(coordinator.data),
+        "policy": asdict(coordinator.body.policy),
+        "network": asdict(network) | {"address": network.address is not None},
+    }

@@ -1,0 +1,78 @@
+"""What the entities of a robot, and of a brain, have in common."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import override
+
+from homeassistant.helpers.device_registry import (
+    DeviceEntryType,
+    DeviceInfo,
+)
+from homeassistant.helpers.entity import EntityDescription
+from homeassistant.helpers.update_coordinator import CoordinatorEntity
+
+from .brain_coordinator import BrainCoordinator
+from .const import DOMAIN
+from .coordinator import RobotCoordinator
+from .robot import Feature
+
+
+@dataclass(frozen=True, kw_only=True)
+class RobotEntityDescription(EntityDescription):
+    """An entity, and the hardware behind it."""
+
+    # Without one, the entity is Home Assistant's own and works while the robot is away.
+    feature: Feature | None = None
+
+
+def supported[D: RobotEntityDescription](
+    coordinator: RobotCoordinator, descriptions: Iterable[D]
+) -> list[D]:
+    """Leave out what this robot can never serve."""
+    features = {None, *coordinator.profile.features}
+    return [each for each in descriptions if each.feature in features]
+
+
+class RobotEntity(CoordinatorEntity[RobotCoordinator]):
+    """An entity of a robot."""
+
+    _attr_has_entity_name = True
+    _needs_robot = False
+
+    def __init__(
+        self, coordinator: RobotCoordinator, description: EntityDescription
+    ) -> None:
+        super().__init__(coordinator)
+        self.entity_description = description
+        self._attr_device_info = coordinator.device_info
+        self._attr_translation_key = description.key
+        self._attr_unique_id = f"{coordinator.mac}-{description.key}"
+        if isinstance(description, RobotEntityDescription):
+            self._needs_robot = description.feature is not None
+
+    @property
+    @override
+    def available(self) -> bool:
+        # Being disconnected is normal for a factory robot.
+        expected = (
+            self._needs_robot and self.coordinator.profile.firmware.stays_connected
+        )
+        return self.coordinator.data.reachable or not expected
+
+
+class BrainEntity(CoordinatorEntity[BrainCoordinator]):
+    """An entity of a brain."""
+
+    _attr_has_entity_name = True
+
+    def __init__(self, coordinator: BrainCoordinator, key: str) -> None:
+        super().__init__(coordinator)
+        entry = coordinator.config_entry
+        self._attr_device_info = DeviceInfo(
+            entry_type=DeviceEntryType.SERVICE,
+            identifiers={(DOMAIN, entry.entry_id)},
+            name=entry.title,
+            sw_version=coordinator.data.version,
+        )
+        self._attr_translation_key = key
+        self._attr_unique_id = f"{entry.entry_id}-{key}"

@@ -1,0 +1,68 @@
+"""Touches of the head, and what the robot has said."""
+
+from typing import override
+
+from homeassistant.components.event import EventEntity, EventEntityDescription
+from homeassistant.core import HomeAssistant, callback
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
+from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
+
+from .coordinator import RobotConfigEntry
+from .entity import RobotEntity
+from .robot import Feature, Touched
+from .voice import Said
+
+PARALLEL_UPDATES = 0
+
+# The firmware's debounce stretches the briefest touch past its own limit for a tap.
+MAX_PAT_MS = 800
+TOUCH = EventEntityDescription(key="touch", event_types=["pat", "stroke"])
+REPLY = EventEntityDescription(key="reply", event_types=["spoken", "silent"])
+
+
+async def async_setup_entry(
+    hass: HomeAssistant,
+    entry: RobotConfigEntry,
+    async_add_entities: AddConfigEntryEntitiesCallback,
+) -> None:
+    """Add the event entities."""
+    coordinator = entry.runtime_data
+    async_add_entities([ReplyEvent(coordinator, REPLY)])
+    if Feature.TOUCH in coordinator.profile.features:
+        async_add_entities([TouchEvent(coordinator, TOUCH)])
+
+
+class TouchEvent(RobotEntity, EventEntity):
+    """Fires when a hand leaves the head.
+
+    It is never unavailable: coming back would look like a touch to a state trigger.
+    """
+
+    @override
+    async def async_added_to_hass(self) -> None:
+        await super().async_added_to_hass()
+        signal = self.coordinator.touch_signal
+        self.async_on_remove(async_dispatcher_connect(self.hass, signal, self._touched))
+
+    @callback
+    def _touched(self, touch: Touched) -> None:
+        kind = "pat" if touch.duration_ms < MAX_PAT_MS else "stroke"
+        self._trigger_event(kind, {"duration_ms": touch.duration_ms})
+        self.async_write_ha_state()
+
+
+class ReplyEvent(RobotEntity, EventEntity):
+    """Fires with the text of each reply and announcement, which is never recorded."""
+
+    _unrecorded_attributes = frozenset({"text"})
+
+    @override
+    async def async_added_to_hass(self) -> None:
+        await super().async_added_to_hass()
+        signal = self.coordinator.said_signal
+        self.async_on_remove(async_dispatcher_connect(self.hass, signal, self._said))
+
+    @callback
+    def _said(self, said: Said) -> None:
+        self._trigger_event("spoken" if said.aloud else "silent", {"text": said.text})
+        self.async_write_ha_state()

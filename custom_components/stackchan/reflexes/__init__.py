@@ -1,0 +1,1 @@
+"""Small state machines that make the body alive without a model."""

@@ -1,0 +1,45 @@
+"""Photos, which are asked for on the socket and arrive over HTTP."""
+
+import secrets
+from contextlib import ExitStack
+
+from yarl import URL
+
+from .errors import RobotRefusedError
+from .mcp import McpClient
+from .transfers import PHOTO_PATH, UPLOAD_SECONDS, Transfers
+
+
+class Camera:
+    """Keeps a photo only while someone waits for that very photo."""
+
+    def __init__(self, mcp: McpClient) -> None:
+        self._mcp = mcp
+        self._awaited: dict[str, bytes] = {}
+
+    async def point_at(
+        self, origin: URL, transfers: Transfers, cleanup: ExitStack
+    ) -> None:
+        """Tell the robot where to upload, with a token that lasts until the cleanup."""
+        token = cleanup.enter_context(transfers.accept_photos(self._receive))
+        await self._mcp.initialize(
+            {"vision": {"url": f"{origin}{PHOTO_PATH}", "token": token}}
+        )
+
+    async def take_photo(self) -> bytes:
+        """Return a JPEG. The robot can do nothing else meanwhile."""
+        ticket = secrets.token_hex(8)
+        self._awaited[ticket] = b""
+        try:
+            await self._mcp.call(
+                "self.camera.take_photo", {"question": ticket}, timeout=UPLOAD_SECONDS
+            )
+        finally:
+            jpeg = self._awaited.pop(ticket)
+        if not jpeg:
+            raise RobotRefusedError("no photo arrived")
+        return jpeg
+
+    def _receive(self, question: str, jpeg: bytes) -> None:
+        if question in self._awaited:
+            self._awaited[question] = jpeg

@@ -1,0 +1,182 @@
+"""A robot on the stackchan-mcp firmware, which stays connected."""
+
+import asyncio
+import hashlib
+import json
+from contextlib import suppress
+from typing import override
+
+from yarl import URL
+
+from .caption_tool import CaptionTool
+from .errors import RobotRefusedError, RobotUnreachableError
+from .events import Output, Touched
+from .link import Link
+from .mcp import ToolSchemas
+from .models import Face, Feature, Firmware, Pose, Ring
+from .protocol import AvatarLoaded, Message
+from .robot import COMMON_FEATURE_TOOLS, HEAD_TOOL, Robot
+from .transfers import AVATAR_PATH, Transfers
+
+FACE_TOOL = "self.display.set_avatar"
+BLINK_TOOL = "self.display.set_blink"
+ALL_LEDS_TOOL = "self.led.set_all"
+EACH_LED_TOOL = "self.led.set_many"
+AVATAR_LOAD_SECONDS = 120.0
+# The firmware answers a touch by itself: it swings the head, then resets the face.
+TOUCH_REACTION_SECONDS = {Output.HEAD: 1.6, Output.FACE: 3.2}
+
+
+class McpRobot(Robot):
+    """Once it has listened it ignores its wake word, until it reconnects.
+
+    So it too needs hanging up on after a conversation, and then comes back by itself.
+    """
+
+    firmware = Firmware.MCP
+    _feature_tools = COMMON_FEATURE_TOOLS | {
+        Feature.FACE: FACE_TOOL,
+        Feature.LEDS: ALL_LEDS_TOOL,
+        Feature.SINGLE_LEDS: EACH_LED_TOOL,
+        Feature.TOUCH: "self.touch.get_touch_state",
+    }
+
+    def __init__(
+        self, link: Link, version: str, tools: ToolSchemas, origin: URL
+    ) -> None:
+        self._caption_tool = CaptionTool.find(tools)
+        self._avatar_results: asyncio.Queue[AvatarLoaded] = asyncio.Queue(1)
+        self._touch_timers: list[asyncio.TimerHandle] = []
+        super().__init__(link, version, tools, origin)
+
+    @property
+    @override
+    def avatar_hides_captions(self) -> bool:
+        return self._caption_tool is None
+
+    @override
+    async def prepare(self, transfers: Transfers) -> None:
+        with suppress(RobotRefusedError):
+            # Its idle radio adds up to 800 ms to every message.
+            await self._call_if_listed("self.wifi.set_power_save", mode="none")
+        if url := await self.connected_url():
+            self._origin = url.with_scheme(url.scheme.replace("ws", "http")).origin()
+        await super().prepare(transfers)
+
+    @override
+    def close(self) -> None:
+        self._cancel_touch_timers()
+        super().close()
+
+    async def connected_url(self) -> URL | None:
+        """Return the address by which it reached us, which we cannot always see."""
+        with suppress(RobotRefusedError, ValueError):
+            match await self._call_if_listed("self.gateway_config.get"):
+                case {"connected_url": str(url)} if URL(url).host:
+                    return URL(url)
+        return None
+
+    async def set_gateway(self, **settings: str) -> None:
+        """Store a `url`, `fallback_url` or `token` for its next connection."""
+        await self._link.mcp.call("self.gateway_config.set", settings)
+
+    async def set_blinking(self, *, enabled: bool) -> None:
+        """Start or stop blinking, which is off after a boot or an avatar load."""
+        await self._call_if_listed(BLINK_TOOL, enabled=enabled)
+
+    async def load_avatar(self, layered_set: bytes, transfers: Transfers) -> None:
+        """Have it download a face. The old one survives any failure."""
+        with transfers.offer_avatar(layered_set) as token:
+            self._link.send(
+                {
+                    "type": "avatar_set_fetch",
+                    "url": f"{self._origin}{AVATAR_PATH}",
+                    "token": token,
+                    "mode": "layered",
+                    "checksum": f"sha256:{hashlib.sha256(layered_set).hexdigest()}",
+                    "expected_size": len(layered_set),
+                }
+            )
+            self._avatar_results = asyncio.Queue(1)
+            try:
+                async with asyncio.timeout(AVATAR_LOAD_SECONDS):
+                    result = await self._avatar_results.get()
+            except TimeoutError as error:
+                raise RobotUnreachableError("the download did not end") from error
+        if result.error is not None:
+            raise RobotRefusedError(f"{result.error} at {self._origin}")
+        self._overwritten(Output.FACE)
+
+    @override
+    async def stop_listening(self) -> None:
+        await self._await_own_listening()
+        await super().stop_listening()
+        if self.listening:
+            self._listening.clear()
+            self._link.send({"type": "listen", "state": "stop"})
+            await self._catch_up()  # Its echo must not close a later recording.
+
+    @override
+    async def show_caption(self, text: str, seconds: float) -> None:
+        if self._caption_tool is None:
+            await super().show_caption(text, seconds)
+        elif text:  # The tool's captions fade by themselves.
+            arguments = self._caption_tool.arguments(text, seconds)
+            await self._link.mcp.call(self._caption_tool.name, arguments)
+
+    @override
+    async def show_face(self, face: Face | None) -> None:
+        await self._link.mcp.call(FACE_TOOL, {"face": face or "off"})
+
+    @override
+    async def move_head(self, pose: Pose, degrees_per_second: int) -> None:
+        # An axis that is left out goes to zero.
+        arguments = {"yaw": pose.yaw, "pitch": pose.pitch}
+        await self._link.mcp.call(
+            HEAD_TOOL, arguments | {"speed_dps": degrees_per_second}
+        )
+
+    @override
+    async def set_leds(self, ring: Ring) -> None:
+        if len(set(ring)) > 1 and EACH_LED_TOOL in self._tools:
+            await self._link.mcp.call(EACH_LED_TOOL, {"colors": json.dumps(ring)})
+        else:
+            color = dict(zip("rgb", max(ring, key=sum), strict=True))
+            await self._link.mcp.call(ALL_LEDS_TOOL, color)
+
+    @override
+    async def _open_microphone(self) -> None:
+        # Opening it empties the queue, and counts as an interruption while speaking.
+        await self._playback.finished()
+        await self._catch_up()
+        if not self.listening:
+            self._about_to_listen = True
+            self._link.send({"type": "listen", "state": "start", "mode": "manual"})
+
+    @override
+    def _speech_stopped(self) -> None:
+        # A layered set keeps showing its closed-mouth frame.
+        self._overwritten(Output.FACE)
+
+    @override
+    def _handle(self, message: Message) -> None:
+        if isinstance(message, AvatarLoaded) and self._avatar_results.empty():
+            self._avatar_results.put_nowait(message)
+        elif isinstance(message, Touched) and not self.closed.is_set():
+            self._cancel_touch_timers()
+            self._touch_timers = [
+                asyncio.get_running_loop().call_later(
+                    seconds, self._overwritten, output
+                )
+                for output, seconds in TOUCH_REACTION_SECONDS.items()
+            ]
+        super()._handle(message)
+
+    def _cancel_touch_timers(self) -> None:
+        for timer in self._touch_timers:
+            timer.cancel()
+
+    async def _call_if_listed(self, tool: str, **arguments: object) -> object:
+        return (
+            await self._link.mcp.call(tool, arguments) if tool in self._tools else None
+        )

@@ -1,0 +1,16 @@
+"""Conversations and announcements: who has a robot's microphone and speaker."""
+
+from .assist import AssistBackend
+from .conversation import Conversation
+from .delivery import Said
+from .outbox import MAX_MESSAGE_LENGTH, Announcement, Outbox, Outcome
+
+__all__ = [
+    "MAX_MESSAGE_LENGTH",
+    "Announcement",
+    "AssistBackend",
+    "Conversation",
+    "Outbox",
+    "Outcome",
+    "Said",
+]

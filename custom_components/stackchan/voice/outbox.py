@@ -1,0 +1,173 @@
+"""Announcements that wait for their turn, or for the robot, across restarts."""
+
+import asyncio
+import logging
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field
+from datetime import datetime, timedelta
+from enum import StrEnum
+from typing import Any
+
+from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.event import async_call_later
+from homeassistant.helpers.storage import Store
+from homeassistant.util import dt as dt_util
+
+from ..errors import failure, mistake
+from ..settings import SAVE_DELAY_SECONDS, robot_store
+
+_LOGGER = logging.getLogger(__name__)
+
+MAX_WAITING = 20
+MAX_MESSAGE_LENGTH = 2000
+DEFAULT_EXPIRY = timedelta(hours=1)
+RETRY_SECONDS = 15.0
+
+
+class Outcome(StrEnum):
+    """What became of an announcement, as its caller is told."""
+
+    SPOKEN = "spoken"
+    SILENCED = "silenced"
+    QUEUED = "queued"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Announcement:
+    """Words to speak, or media to play with the words as its caption."""
+
+    message: str = ""
+    media_id: str | None = None
+    chime_id: str | None = None
+    quiet: bool = False
+    # A question belongs to a caller who waits for the answer, so it is never stored.
+    is_question: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Letter:
+    """An announcement in the outbox."""
+
+    announcement: Announcement
+    expires_at: float
+    retry_at: float = 0.0
+    result: Outcome | HomeAssistantError = Outcome.QUEUED
+    answered: asyncio.Event = field(default_factory=asyncio.Event)
+
+
+class Outbox:
+    """First in, first out, except that one which failed steps back for a while."""
+
+    def __init__(self, hass: HomeAssistant, mac: str) -> None:
+        self.on_change: Callable[[], None] = lambda: None
+        self._hass = hass
+        self._store: Store[dict[str, Any]] = robot_store(hass, mac, "outbox")
+        self._letters: list[Letter] = []
+        self._stop_timer: CALLBACK_TYPE = lambda: None
+
+    def __len__(self) -> int:
+        return len(self._letters)
+
+    async def async_load(self) -> None:
+        """Take up what was waiting at the last shutdown."""
+        stored = await self._store.async_load() or {"waiting": []}
+        try:
+            self._letters = [
+                Letter(Announcement(**item["announcement"]), float(item["expires_at"]))
+                for item in stored["waiting"]
+            ]
+        except KeyError, TypeError, ValueError:
+            _LOGGER.warning(
+                "The waiting announcements in %s are damaged", self._store.key
+            )
+        self._changed()
+
+    async def async_save(self) -> None:
+        """Write what is waiting now."""
+        await self._store.async_save(self._stored())
+
+    async def async_close(self) -> None:
+        """Stop, leaving what is waiting on disk."""
+        self.release_callers()
+        self._stop_timer()
+        await self.async_save()
+
+    async def async_remove(self) -> None:
+        """Delete the file."""
+        await self._store.async_remove()
+
+    def add(self, announcement: Announcement, expires_in: timedelta) -> Letter:
+        """Put an announcement at the back."""
+        too_long = len(announcement.message) > MAX_MESSAGE_LENGTH
+        if too_long or not (announcement.message.strip() or announcement.media_id):
+            raise mistake("invalid_text", field="message", limit=MAX_MESSAGE_LENGTH)
+        if len(self._letters) >= MAX_WAITING:
+            raise failure("outbox_full", limit=MAX_WAITING)
+        letter = Letter(announcement, _now() + expires_in.total_seconds())
+        self._letters.append(letter)
+        self._changed()
+        return letter
+
+    def next_due(self) -> Letter | None:
+        """Return the announcement to make now. It stays in until it is finished."""
+        now = _now()
+        return next(
+            (each for each in self._letters if each.retry_at <= now < each.expires_at),
+            None,
+        )
+
+    def finish(self, letter: Letter, result: Outcome | HomeAssistantError) -> None:
+        """Take an announcement out, and tell its caller."""
+        letter.result = result
+        letter.answered.set()
+        if letter in self._letters:
+            self._letters.remove(letter)
+            self._changed()
+
+    def postpone(self, letter: Letter) -> None:
+        """Try again later, and let the caller go."""
+        letter.retry_at = _now() + RETRY_SECONDS
+        letter.answered.set()
+        self._changed()
+
+    def release_callers(self) -> None:
+        """Tell everyone who waits that theirs is queued."""
+        for letter in self._letters:
+            letter.answered.set()
+
+    @callback
+    def _changed(self, _fired_at: datetime | None = None) -> None:
+        now = _now()
+        for letter in self._letters:
+            if letter.expires_at <= now:
+                letter.result = failure("expired")
+                letter.answered.set()
+        self._letters = [each for each in self._letters if now < each.expires_at]
+        self._stop_timer()
+        if self._letters:
+            due = min(
+                each.retry_at
+                if now < each.retry_at < each.expires_at
+                else each.expires_at
+                for each in self._letters
+            )
+            self._stop_timer = async_call_later(self._hass, due - now, self._changed)
+        self._store.async_delay_save(self._stored, SAVE_DELAY_SECONDS)
+        self.on_change()
+
+    def _stored(self) -> dict[str, Any]:
+        return {
+            "waiting": [
+                {
+                    "announcement": asdict(each.announcement),
+                    "expires_at": each.expires_at,
+                }
+                for each in self._letters
+                if not each.announcement.is_question
+            ]
+        }
+
+
+def _now() -> float:
+    return dt_util.utcnow().timestamp()
