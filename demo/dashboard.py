@@ -7,15 +7,6 @@ from .pairing import Device
 URL_PATH = "stack-chan"
 TITLE = "Stack-chan"
 
-GESTURE_ICONS = {
-    "nod": "mdi:arrow-up-down",
-    "shake": "mdi:arrow-left-right",
-    "think": "mdi:thought-bubble-outline",
-    "shy": "mdi:emoticon-wink-outline",
-    "happy": "mdi:emoticon-excited-outline",
-    "sad": "mdi:emoticon-sad-outline",
-}
-
 
 async def save_dashboard(api: Api, device: Device | None, robot_url: str) -> str:
     """Make the dashboard Home Assistant's front page, and return its address."""
@@ -46,22 +37,20 @@ def _stage(robot_url: str) -> Json:
         "type": "iframe",
         "url": robot_url,
         "allow": "microphone; camera; autoplay",
-        "grid_options": {"columns": "full", "rows": 12},
+        "grid_options": {"columns": "full", "rows": 10},
     }
     return {"type": "grid", "column_span": 2, "cards": [page]}
 
 
 def _controls(device: Device) -> Json:
-    def tile(key: str, name: str, feature: str) -> Json:
+    def tile(key: str, name: str, feature: str | None = None) -> Json:
         return _tile(device.entities[key], name, feature)
 
     def button(name: str, icon: str, action: str, **data: str) -> Json:
         return {
-            "type": "button",
-            "name": name,
+            "type": "shortcut",
+            "label": name,
             "icon": icon,
-            "icon_height": "24px",
-            "grid_options": {"columns": 3, "rows": 1},
             "tap_action": {
                 "action": "perform-action",
                 "perform_action": f"{DOMAIN}.{action}",
@@ -77,18 +66,16 @@ def _controls(device: Device) -> Json:
         button(
             "Greet", "mdi:hand-wave-outline", "say", message="Hello! I am Stack-chan."
         ),
-        button("Tour", "mdi:play-circle-outline", "demo"),
-        *(
-            button(gesture.title(), icon, "gesture", gesture=gesture)
-            for gesture, icon in GESTURE_ICONS.items()
-        ),
+        button("Show off", "mdi:play-circle-outline", "demo"),
+        button("Nod", "mdi:arrow-up-down", "gesture", gesture="nod"),
+        button("Blush", "mdi:emoticon-wink-outline", "gesture", gesture="shy"),
         _heading("Controls"),
         tile("face", "Face", "select-options"),
         tile("scene_mode", "Scene", "select-options"),
         tile("head_yaw", "Turn", "numeric-input"),
         tile("head_pitch", "Tilt", "numeric-input"),
-        tile("leds", "LEDs", "light-brightness"),
-        tile("privacy", "Privacy", "toggle"),
+        tile("leds", "LEDs"),
+        tile("privacy", "Privacy"),
     ]
     return {"type": "grid", "cards": cards}
 
@@ -106,11 +93,12 @@ def _heading(text: str) -> Json:
     return {"type": "heading", "heading": text}
 
 
-def _tile(entity_id: str, name: str, feature: str) -> Json:
+def _tile(entity_id: str, name: str, feature: str | None = None) -> Json:
+    tile = {"type": "tile", "entity": entity_id, "name": name}
+    if feature is None:
+        return tile
     return {
-        "type": "tile",
-        "entity": entity_id,
-        "name": name,
+        **tile,
         "features": [{"type": feature}],
         "features_position": "inline",
         "grid_options": {"columns": 12},

@@ -11,6 +11,7 @@ from .brain import Brain
 from .child import Child
 from .pairing import Device, RobotUrls, find_device, pair
 
+MAC = "02:00:00:00:00:01"
 START_SECONDS = 120
 
 
@@ -31,6 +32,7 @@ class Robot(Child):
         """Switch it on, and learn its page's address."""
         await self._spawn(
             *(sys.executable, "-m", "simulator", *self._options),
+            f"--mac={MAC}",
             f"--ota-url={urls.ota}",
             f"--websocket-url={urls.websocket}",
             f"--brain-url={brain.url}",
@@ -48,7 +50,7 @@ class Robot(Child):
         if not state["has_avatar"]:
             await pair(api, state["pairing_code"])
             await self._state_with("has_avatar")
-        return await find_device(api, state["mac"])
+        return await find_device(api, MAC)
 
     async def _state_with(self, *any_of: str) -> Json:
         async def state() -> Json | None:

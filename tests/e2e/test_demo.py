@@ -148,9 +148,17 @@ async def test_newcomer_switches_the_lamp_and_comes_back_later(
         await expect(
             page.locator("hui-tile-card", has_text="Desk lamp")
         ).to_contain_text("On")
-        await page.frame(url=manifest["robot_url"]).wait_for_function(
-            "() => loudest > 0.05"
-        )
+        frame = page.frame(url=manifest["robot_url"])
+        await wait_for(lambda: frame.evaluate("loudest > 0.05"), "the reply's sound")
+        allowed = await frame.evaluate("document.featurePolicy.allowedFeatures()")
+        assert {"microphone", "camera", "autoplay"} <= set(allowed)
+
+        async def blushes():
+            async with session.get(f"{manifest['robot_url']}state") as response:
+                return (await response.json())["face"] == "embarrassed"
+
+        blush = page.locator("hui-shortcut-card", has_text="Blush")
+        await asyncio.gather(wait_for(blushes, "the gesture"), blush.click())
         await expect(page.locator("hui-error-card, hui-warning")).to_have_count(0)
         assert hosts - {None} == {"127.0.0.1"}  # data: and blob: have no host
         sockets = [s for child in demo.children() for s in child.net_connections()]
