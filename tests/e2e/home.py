@@ -3,7 +3,7 @@
 import io
 import json
 import wave
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 
 import aiohttp
 import av
@@ -69,6 +69,12 @@ async def paired_robot(api, firmware, number):
         device = await find_device(api, robot.mac)
         await at_rest(robot)
         yield robot, device
+
+
+async def ask_to_restart(api):
+    """Call the restart action, which Home Assistant may be too quick to answer."""
+    with suppress(aiohttp.ServerDisconnectedError):
+        await api.call("homeassistant.restart")
 
 
 async def at_rest(robot):

@@ -20,6 +20,8 @@ from demo.home_assistant import LAMP
 from demo.waiting import wait_for
 
 from .evidence import complaints
+from .home import ask_to_restart
+from .repeating import say_until_understood
 
 SCRIPT = Path(__file__).parents[2] / "scripts" / "demo"
 KEYS = {"ha_url", "ha_token", "ota_url", "brain_url", "brain_token"}
@@ -108,6 +110,7 @@ async def page():
             service_workers="block", viewport={"width": 1440, "height": 900}
         )
         page.set_default_timeout(60_000)
+        expect.set_options(timeout=60_000)
         await page.add_init_script(OVERHEAR)
         yield page
         await browser.close()
@@ -121,8 +124,17 @@ async def sign_in(demo, folder, session):
 
 async def type_to_the_robot(page, api, text):
     await page.goto(api.url)
-    await page.frame_locator("iframe").locator("#say").fill(text)
-    await page.keyboard.press("Enter")
+    robot = page.frame_locator("iframe")
+
+    async def speak():
+        await expect(robot.locator("#robot")).to_have_attribute("data-state", "idle")
+        await robot.locator("#say").fill(text)
+        await page.keyboard.press("Enter")
+        await expect(robot.locator("#robot")).to_have_attribute(
+            "data-state", "speaking"
+        )
+
+    await say_until_understood(api, text, speak)
 
 
 async def test_newcomer_switches_the_lamp_and_comes_back_later(
@@ -196,7 +208,7 @@ async def test_demo_outlives_a_restart_and_the_brain(run_demo, tmp_path, session
         manifest, api = await sign_in(demo, tmp_path, session)
         assert manifest.keys() == KEYS
 
-        await api.command("call_service", domain="homeassistant", service="restart")
+        await ask_to_restart(api)
         await demo.says("Home Assistant is back")
         (brain,) = (c for c in demo.children() if "brain_server" in c.cmdline())
         brain.kill()

@@ -47,4 +47,6 @@ async def test_first_robot_is_discovered_paired_and_obeys(tmp_path, firmware):
             await robot.until(lambda: robot.brightness == 37, PATIENCE_SECONDS)
             assert robot.faults == []
 
-    assert complaints(hass.log) == []
+    # A factory robot listens whenever it is connected, and this home has no brain.
+    deaf = "the pipeline does not support speech-to-text"
+    assert [record for record in complaints(hass.log) if deaf not in record] == []
