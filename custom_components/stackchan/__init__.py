@@ -3,8 +3,10 @@
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.const import CONF_MAC, Platform
 from homeassistant.core import HomeAssistant
-from homeassistant.exceptions import ConfigEntryError
+from homeassistant.exceptions import ConfigEntryError, UnsupportedStorageVersionError
 from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.entity_platform import async_get_platforms
 from homeassistant.helpers.typing import ConfigType
 
 from .brain_coordinator import BrainConfigEntry, BrainCoordinator
@@ -71,10 +73,29 @@ async def _async_setup_robot(hass: HomeAssistant, entry: RobotConfigEntry) -> No
         raise ConfigEntryError(translation_domain=DOMAIN, translation_key="no_opus")
     hub = await async_get_hub(hass)
     coordinator = entry.runtime_data = RobotCoordinator(hass, entry, hub.transfers)
-    await coordinator.async_load()
+    try:
+        await coordinator.async_load()
+    except UnsupportedStorageVersionError as error:
+        raise ConfigEntryError(
+            translation_domain=DOMAIN, translation_key="newer_storage"
+        ) from error
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS[KIND_ROBOT])
+    _remove_unserved_entities(hass, entry)
     if robot := hub.pairing.hand_over(coordinator.mac):
         coordinator.attach(robot, at_home=True)
+
+
+def _remove_unserved_entities(hass: HomeAssistant, entry: RobotConfigEntry) -> None:
+    """Drop what the robot could do only with the firmware that it had before."""
+    served = {
+        entity_id
+        for each in async_get_platforms(hass, DOMAIN)
+        for entity_id in each.entities
+    }
+    registry = er.async_get(hass)
+    for entity in er.async_entries_for_config_entry(registry, entry.entry_id):
+        if entity.entity_id not in served and not entity.disabled:
+            registry.async_remove(entity.entity_id)
 
 
 async def _async_setup_brain(hass: HomeAssistant, entry: BrainConfigEntry) -> None:

@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any, override
 
 from homeassistant.config_entries import ConfigEntry
@@ -93,18 +94,15 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         super().__init__(hass, _LOGGER, config_entry=entry, name=entry.title)
         self.mac: str = entry.data[CONF_MAC]
         self.profile = Profile.from_dict(entry.data[CONF_PROFILE])
+        firmware = FIRMWARE_NAMES[self.profile.firmware]
         self.device_info = dr.DeviceInfo(
             connections={(dr.CONNECTION_NETWORK_MAC, self.mac)},
             identifiers={(DOMAIN, self.mac)},
             manufacturer=MANUFACTURER,
             model="StackChan",
             name=entry.title,
-            sw_version=f"{FIRMWARE_NAMES[self.profile.firmware]} {self.profile.version}",
+            sw_version=f"{firmware} {self.profile.version}",
         )
-        devices = dr.async_get(hass)
-        self.device_id = devices.async_get_or_create(
-            config_entry_id=entry.entry_id, **self.device_info
-        ).id
         self.robot: Robot | None = None
         self.body = Body(self.profile)
         self.presence = PresenceCoordinator(hass, entry)
@@ -130,6 +128,13 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self._serving = asyncio.Lock()
         self._stop_waiting: CALLBACK_TYPE | None = None
         self._outage_logged = False
+
+    @cached_property
+    def device_id(self) -> str:
+        """The id of the device, which exists once the entities do."""
+        return dr.async_get_device_id_by_identifier(
+            self.hass, (DOMAIN, self.mac), config_entry_id=self.config_entry.entry_id
+        )
 
     @property
     def display_name(self) -> str:

@@ -93,7 +93,8 @@ class LivePage:
 
     async def _push(self) -> None:
         records, shown = self._robot.device.records, None
-        caption_mark, (_, sound_mark) = 0, records.sounds.since(0)
+        _, caption_mark = records.captions.since(0)
+        _, sound_mark = records.sounds.since(0)
         with suppress(ConnectionError):
             while True:
                 state = describe(self._robot, self._visitor)

@@ -2,8 +2,8 @@
 
 import re
 import textwrap
-import unicodedata
 from dataclasses import dataclass
+from unicodedata import east_asian_width
 
 from .arbiter import Step
 
@@ -12,6 +12,8 @@ PAGE_COLUMNS = 72
 COLUMNS_PER_SECOND = 15
 MIN_PAGE_SECONDS = 3.0
 MAX_CAPTION_CHARACTERS = 2000
+# Stands for the second column of a wide character while lines are measured.
+_FILLER = "\0"
 _SENTENCE_END = re.compile(r"(?<=[.!?] )|(?<=[。！？])")  # noqa: RUF001
 
 
@@ -25,23 +27,21 @@ class Page:
 
 def paginate(text: str, seconds: float | None = None) -> list[Step[Page]]:
     """Return the pages, shown at reading speed or else within the given time."""
+    plain = " ".join(text[:MAX_CAPTION_CHARACTERS].replace(_FILLER, " ").split())
+    columns = "".join(
+        _FILLER + char if east_asian_width(char) in "WF" else char for char in plain
+    )
     pages: list[str] = []
-    for sentence in _SENTENCE_END.split(
-        " ".join(text[:MAX_CAPTION_CHARACTERS].split())
-    ):
-        if pages and _columns(pages[-1] + sentence.rstrip()) <= PAGE_COLUMNS:
+    for sentence in _SENTENCE_END.split(columns):
+        if pages and len(pages[-1] + sentence.rstrip()) < PAGE_COLUMNS:
             pages[-1] += sentence
-        elif sentence:
-            width = PAGE_COLUMNS * len(sentence) // _columns(sentence)
-            pages += textwrap.wrap(sentence, width, drop_whitespace=False)
-    pages = [page for page in map(str.strip, pages) if page]
-    times = [
-        max(_columns(page) / COLUMNS_PER_SECOND, MIN_PAGE_SECONDS) for page in pages
+        else:
+            # One less, as a break may part a wide character from its filler.
+            pages += textwrap.wrap(sentence, PAGE_COLUMNS - 1, drop_whitespace=False)
+    steps = [
+        (shown, max(len(page) / COLUMNS_PER_SECOND, MIN_PAGE_SECONDS))
+        for page in pages
+        if (shown := page.replace(_FILLER, "").strip())
     ]
-    if seconds is not None:
-        times = [time * seconds / sum(times) for time in times]
-    return [(Page(page, time), time) for page, time in zip(pages, times, strict=True)]
-
-
-def _columns(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(char) in "WF" else 1 for char in text)
+    scale = seconds / sum(time for _, time in steps) if seconds and steps else 1
+    return [(Page(shown, time * scale), time * scale) for shown, time in steps]

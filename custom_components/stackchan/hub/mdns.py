@@ -28,7 +28,7 @@ class Advertiser:
         """Advertise an origin in place of the last one, or with None, nothing."""
         if self._record is not None:
             responder = await zeroconf.async_get_async_instance(self._hass)
-            await responder.async_unregister_service(self._record)
+            await (await responder.async_unregister_service(self._record))
             self._record = None
         if origin is None or (port := self._plain_port(origin)) is None:
             return
@@ -44,11 +44,14 @@ class Advertiser:
         )
         responder = await zeroconf.async_get_async_instance(self._hass)
         try:
-            await responder.async_register_service(record, allow_name_change=True)
+            announced = await responder.async_register_service(
+                record, allow_name_change=True
+            )
         except ZeroconfError as error:
             _LOGGER.warning("Robots cannot find Home Assistant by mDNS: %r", error)
         else:
             self._record = record
+            await announced
 
     def _plain_port(self, origin: URL) -> int | None:
         """Return a port without TLS, as the firmware never uses TLS with mDNS."""

@@ -126,7 +126,7 @@ class Pairing:
         if isinstance(robot, McpRobot):
             try:
                 url = await robot.connected_url() or websocket_url(attempt.origin)
-                # With an address stored, it stops offering its token to mDNS responders.
+                # With an address stored, it offers its token to no mDNS responder.
                 await robot.set_gateway(url=str(url), token=token)
             except RobotError as error:
                 raise RobotAwayError from error
@@ -139,7 +139,7 @@ class Pairing:
     def hand_over(self, mac: str) -> Robot | None:
         """Return the connection that was just paired, and end its rivals."""
         robot = None
-        for attempt in list(self._attempts.values()):
+        for attempt in sorted(self._attempts.values(), key=lambda each: each.paired):
             if attempt.applicant.mac == mac:
                 if attempt.paired:
                     robot, attempt.link = attempt.robot, None
@@ -169,11 +169,15 @@ class Pairing:
 
     def _end(self, attempt: Attempt) -> None:
         self._set_timer(attempt, None)
-        del self._attempts[attempt.applicant]
+        if self._attempts.get(attempt.applicant) is attempt:
+            del self._attempts[attempt.applicant]
         if attempt.link is not None:
             attempt.link.close()
-        if not attempt.paired and not self.is_waiting(attempt.applicant.mac):
-            self._on_gone(attempt.applicant.mac)
+        mac = attempt.applicant.mac
+        others = [each for each in self._attempts.values() if each.applicant.mac == mac]
+        # Once paired, the flow is finishing and must be left to do so.
+        if not any(each.paired for each in (attempt, *others)):
+            self._on_gone(mac)
 
     @staticmethod
     def _set_timer(

@@ -86,23 +86,22 @@ class McpRobot(Robot):
 
     async def load_avatar(self, layered_set: bytes, transfers: Transfers) -> None:
         """Have it download a face. The old one survives any failure."""
-        with transfers.offer_avatar(layered_set) as token:
-            self._link.send(
-                {
-                    "type": "avatar_set_fetch",
-                    "url": f"{self._origin}{AVATAR_PATH}",
-                    "token": token,
-                    "mode": "layered",
-                    "checksum": f"sha256:{hashlib.sha256(layered_set).hexdigest()}",
-                    "expected_size": len(layered_set),
-                }
-            )
-            self._avatar_results = asyncio.Queue(1)
-            try:
-                async with asyncio.timeout(AVATAR_LOAD_SECONDS):
-                    result = await self._avatar_results.get()
-            except TimeoutError as error:
-                raise RobotUnreachableError("the download did not end") from error
+        self._link.send(
+            {
+                "type": "avatar_set_fetch",
+                "url": f"{self._origin}{AVATAR_PATH}",
+                "token": transfers.offer_avatar(layered_set),
+                "mode": "layered",
+                "checksum": f"sha256:{hashlib.sha256(layered_set).hexdigest()}",
+                "expected_size": len(layered_set),
+            }
+        )
+        self._avatar_results = asyncio.Queue(1)
+        try:
+            async with asyncio.timeout(AVATAR_LOAD_SECONDS):
+                result = await self._avatar_results.get()
+        except TimeoutError as error:
+            raise RobotUnreachableError("the download did not end") from error
         if result.error is not None:
             raise RobotRefusedError(f"{result.error} at {self._origin}")
         self._overwritten(Output.FACE)
@@ -162,7 +161,7 @@ class McpRobot(Robot):
     def _handle(self, message: Message) -> None:
         if isinstance(message, AvatarLoaded) and self._avatar_results.empty():
             self._avatar_results.put_nowait(message)
-        elif isinstance(message, Touched) and not self.closed.is_set():
+        elif isinstance(message, Touched) and self._listener is not None:
             self._cancel_touch_timers()
             self._touch_timers = [
                 asyncio.get_running_loop().call_later(

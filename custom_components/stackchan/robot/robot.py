@@ -62,7 +62,7 @@ class Robot(ABC):
         self._tools = tools
         self._origin = origin
         self._playback = Playback(link.send_audio, self._catch_up)
-        self._emit: Callable[[RobotEvent], None] = lambda _event: None
+        self._listener: Callable[[RobotEvent], None] | None = None
         self._cleanup = ExitStack()
         self._listening = asyncio.Event()
         self._speaking = False
@@ -86,7 +86,7 @@ class Robot(ABC):
     @contextmanager
     def driven_by(self, listener: Callable[[RobotEvent], None]) -> Iterator[None]:
         """Report events to the listener, and close the connection on leaving."""
-        self._emit = listener
+        self._listener = listener
         with self._cleanup:
             self._cleanup.callback(self.close)
             if self.listening or self._about_to_listen:
@@ -99,7 +99,7 @@ class Robot(ABC):
 
     def close(self) -> None:
         """Close the connection, which returns the robot to idle."""
-        self._emit = lambda _event: None
+        self._listener = None
         self._recording.end(discard=True)
         self._link.close()
 
@@ -203,6 +203,10 @@ class Robot(ABC):
     def _microphone_closed(self) -> None:
         self._listening.clear()
         self._recording.end()
+
+    def _emit(self, event: RobotEvent) -> None:
+        if self._listener is not None:
+            self._listener(event)
 
     def _overwritten(self, *outputs: Output) -> None:
         self._emit(Overwritten(outputs))

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http import HTTPStatus
@@ -12,6 +13,8 @@ PHOTO_PATH = "/api/stackchan/photo"
 AVATAR_PATH = "/api/stackchan/avatar"
 MAX_PHOTO_BYTES = 512 * 1024
 UPLOAD_SECONDS = 15.0
+AVATAR_OFFER_SECONDS = 120.0
+TOKEN_BYTES = 24
 
 type PhotoReceiver = Callable[[str, bytes], None]
 
@@ -28,22 +31,33 @@ class Transfers:
     """
 
     def __init__(self) -> None:
-        self._avatars: dict[str, bytes] = {}
+        self._avatars: dict[str, tuple[float, bytes]] = {}
         self._photo_receivers: dict[str, PhotoReceiver] = {}
 
-    @contextmanager
-    def offer_avatar(self, data: bytes) -> Iterator[str]:
-        """Yield a token that downloads the data."""
-        yield from _lend_token(self._avatars, data)
+    def offer_avatar(self, data: bytes) -> str:
+        """Return a token for one download, which outlasts a closing socket."""
+        now = time.monotonic()
+        self._avatars = {
+            token: offer for token, offer in self._avatars.items() if now < offer[0]
+        }
+        token = secrets.token_urlsafe(TOKEN_BYTES)
+        self._avatars[token] = (now + AVATAR_OFFER_SECONDS, data)
+        return token
 
     @contextmanager
     def accept_photos(self, receiver: PhotoReceiver) -> Iterator[str]:
         """Yield a token that uploads photos, each with its question."""
-        yield from _lend_token(self._photo_receivers, receiver)
+        token = secrets.token_urlsafe(TOKEN_BYTES)
+        self._photo_receivers[token] = receiver
+        try:
+            yield token
+        finally:
+            del self._photo_receivers[token]
 
     async def serve_avatar(self, request: web.Request) -> web.Response:
         """Send a set whole: the firmware can neither decompress nor join chunks."""
-        if (data := self._avatars.get(bearer_token(request))) is None:
+        expires_at, data = self._avatars.pop(bearer_token(request), (0.0, b""))
+        if expires_at <= time.monotonic():
             return web.Response(status=HTTPStatus.UNAUTHORIZED)
         return web.Response(body=data, content_type="application/octet-stream")
 
@@ -60,15 +74,6 @@ class Transfers:
         except KeyError, ValueError, TimeoutError:
             return web.Response(status=HTTPStatus.BAD_REQUEST)
         return web.json_response({"success": True})
-
-
-def _lend_token[T](table: dict[str, T], value: T) -> Iterator[str]:
-    token = secrets.token_urlsafe(24)
-    table[token] = value
-    try:
-        yield token
-    finally:
-        del table[token]
 
 
 async def _read_form(request: web.Request) -> dict[str | None, bytes]:
