@@ -9,6 +9,8 @@ from custom_components.stackchan.const import DOMAIN
 from custom_components.stackchan.hub import pairing
 from simulator import Firmware, State
 
+from .stand_ins import REQUEST, samples_of
+
 
 def wrong(code):
     return f"{(int(code) + 1) % 10**6:06}"
@@ -48,6 +50,16 @@ async def test_an_unpaired_robot_is_sent_nothing_but_its_code(home):
     assert flow["step_id"] == "pair"
     assert [each["type"] for each in robot.messages] == ["hello", "alert"]
     assert (robot.tool_calls, home.ears.received) == ([], b"")
+
+
+async def test_what_was_said_before_pairing_is_no_request(home):
+    robot = await home.new_robot(Firmware.FACTORY)
+    flow = await home.show_code(robot)
+    await robot.hear(REQUEST)
+    await asyncio.sleep(0.2)
+    await home.submit(flow, code=robot.pairing_code)
+    await robot.until(lambda: len(home.ears.received) > 60_000)
+    assert abs(samples_of(home.ears.received)).max() < 500
 
 
 async def test_the_code_outlives_the_connection_and_stays_the_same(home):

@@ -132,6 +132,8 @@ class Pairing:
                 raise RobotAwayError from error
         elif not applicant.token_is_provisional:
             raise RobotAwayError
+        if robot is not None:
+            robot.discard_recording()  # What it heard while unpaired is no request.
         attempt.paired = True
         self._set_timer(attempt, CODE_LIFETIME_SECONDS, lambda: self._end(attempt))
         return token

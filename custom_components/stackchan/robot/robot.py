@@ -100,7 +100,7 @@ class Robot(ABC):
     def close(self) -> None:
         """Close the connection, which returns the robot to idle."""
         self._listener = None
-        self._recording.end(discard=True)
+        self.discard_recording()
         self._link.close()
 
     async def listen(self) -> Recording:
@@ -112,9 +112,13 @@ class Robot(ABC):
             self._recording = Recording()
         return self._recording
 
-    async def stop_listening(self) -> None:
-        """Discard whatever else the microphone hears."""
+    def discard_recording(self) -> None:
+        """Drop what the microphone has heard, and what it hears until `listen`."""
         self._recording.end(discard=True)
+
+    async def stop_listening(self) -> None:
+        """Close the microphone, or where that is impossible, ignore it."""
+        self.discard_recording()
 
     async def speak(self, frames: AsyncIterator[bytes]) -> None:
         """Play 60 ms frames of 24 kHz PCM, and return when the last has been heard."""
@@ -234,7 +238,7 @@ class Robot(ABC):
 
     def _listen_started(self) -> None:
         expected, self._about_to_listen = self._about_to_listen, False
-        self._recording.end(discard=True)
+        self.discard_recording()
         self._recording = Recording(self._wake_word)
         self._wake_word = None
         self._listening.set()
