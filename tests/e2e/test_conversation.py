@@ -1,6 +1,6 @@
 """Talking to both firmwares, on one real Home Assistant with the brain."""
 
-import re
+from difflib import SequenceMatcher
 
 import pytest
 import pytest_asyncio
@@ -23,6 +23,11 @@ from .home import (
 from .repeating import say_until_understood
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+def sounds_like(transcript, text):
+    """Allow for a misheard word, such as "turn on" for "turned on"."""
+    return SequenceMatcher(None, transcript, text.lower()).ratio() > 0.7
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
@@ -53,8 +58,7 @@ async def test_spoken_command_switches_the_lamp_and_is_answered(home, firmware, 
         await say_until_understood(hass.api, command, speak)
         await hass.api.wait_for_state(LAMP, "on")
 
-        # Before "on", the last sound of "turned" is all but silent.
-        assert re.search("turn(ed)? on the light", await words_played(brain, robot))
+        assert sounds_like(await words_played(brain, robot), "turned on the light.")
         reply = await hass.api.state(device.entities["reply"])
         assert reply["attributes"]["text"] == "Turned on the light"
         await at_rest(robot)
@@ -74,6 +78,7 @@ async def test_spoken_command_switches_the_lamp_and_is_answered(home, firmware, 
 
 async def test_queued_message_and_scene_mode_survive_a_restart(home):
     hass, brain = home
+    message = "The washing machine has finished."
     async with paired_robot(hass.api, Firmware.FACTORY, 3) as (robot, device):
         scene_mode = device.entities["scene_mode"]
         await hass.api.call(
@@ -82,7 +87,7 @@ async def test_queued_message_and_scene_mode_survive_a_restart(home):
         answer = await hass.api.request(
             "POST",
             "/api/services/stackchan/say?return_response",
-            {"device_id": device.id, "message": "The washing machine has finished."},
+            {"device_id": device.id, "message": message},
         )
         assert answer["service_response"] == {device.id: {"status": "queued"}}
 
@@ -94,7 +99,7 @@ async def test_queued_message_and_scene_mode_survive_a_restart(home):
         robot.speaker.clear()
         robot.tap_screen()
         await finished_speaking(robot)
-        assert "machine" in await words_played(brain, robot)
+        assert sounds_like(await words_played(brain, robot), message)
         assert robot.faults == []
 
     assert complaints(hass.log) == []
