@@ -18,7 +18,7 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .const import DOMAIN
-from .coordinator import RobotConfigEntry
+from .coordinator import RobotConfigEntry, RobotCoordinator
 from .entity import RobotEntity
 from .errors import failure, mistake
 from .voice import Announcement
@@ -36,8 +36,7 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the satellite."""
-    description = AssistSatelliteEntityDescription(key="satellite")
-    async_add_entities([RobotSatellite(entry.runtime_data, description)])
+    async_add_entities([RobotSatellite(entry.runtime_data)])
 
 
 class RobotSatellite(RobotEntity, AssistSatelliteEntity):
@@ -48,6 +47,10 @@ class RobotSatellite(RobotEntity, AssistSatelliteEntity):
         | AssistSatelliteEntityFeature.START_CONVERSATION
     )
     _attr_tts_options = TTS_OPTIONS
+
+    def __init__(self, coordinator: RobotCoordinator) -> None:
+        super().__init__(coordinator, AssistSatelliteEntityDescription(key="satellite"))
+        self._one_announcement = asyncio.Lock()
 
     @property
     @override
@@ -88,6 +91,12 @@ class RobotSatellite(RobotEntity, AssistSatelliteEntity):
     @override
     def on_pipeline_event(self, event: PipelineEvent) -> None:
         self.coordinator.assist.on_pipeline_event(event)
+
+    @override
+    async def async_internal_announce(self, *args: Any, **kwargs: Any) -> None:
+        # Home Assistant would refuse a second one as busy, where ours take turns.
+        async with self._one_announcement:
+            await super().async_internal_announce(*args, **kwargs)
 
     @override
     async def async_announce(self, announcement: AssistSatelliteAnnouncement) -> None:

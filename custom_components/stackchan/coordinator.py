@@ -340,7 +340,7 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self._publish()
 
     def _publish(self, **changes: Any) -> None:  # noqa: ANN401 - its fields
-        playing, waiting = self.conversation.playing, len(self._outbox)
+        playing, waiting = self.conversation.playing, self._outbox.waiting
         state = replace(self.data, playing=playing, waiting=waiting, **changes)
         if state != self.data:
             self.async_set_updated_data(state)

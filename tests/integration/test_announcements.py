@@ -7,6 +7,7 @@ import pytest
 from homeassistant.components import assist_pipeline
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from homeassistant.util import dt as dt_util
+from pytest_homeassistant_custom_component.common import async_capture_events
 
 from custom_components.stackchan.voice import exchange, outbox
 from simulator import Firmware, State
@@ -179,6 +180,20 @@ async def test_announce_plays_the_chime_and_then_the_message(home, mcp):
     assert len(mcp.robot.speaker.pcm) > plain + 10_000
     assert home.voice.texts == ["Hello."]
     assert mcp.state("satellite") == "idle"
+
+
+async def test_two_satellite_announcements_take_turns_and_none_counts_as_waiting(
+    home, mcp
+):
+    changes = async_capture_events(home.hass, "state_changed")
+    await asyncio.gather(
+        *(
+            mcp.call("satellite", "announce", message=text, preannounce=False)
+            for text in ("One.", "Two.")
+        )
+    )
+    assert audible_seconds(mcp.robot.speaker.pcm) == pytest.approx(1, abs=0.05)
+    assert mcp.entities["waiting"] not in {each.data["entity_id"] for each in changes}
 
 
 async def test_a_missing_chime_does_not_lose_the_message(mcp):

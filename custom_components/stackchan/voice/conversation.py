@@ -111,7 +111,7 @@ class Conversation:
         if isinstance(letter.result, HomeAssistantError):
             raise letter.result
         if letter.result is Outcome.QUEUED:
-            await self._outbox.async_save()
+            await self._outbox.async_leave_queued(letter)
         return letter.result
 
     async def ask(self, question: Announcement) -> None:

@@ -66,8 +66,10 @@ class Outbox:
         self._letters: list[Letter] = []
         self._stop_timer: CALLBACK_TYPE = lambda: None
 
-    def __len__(self) -> int:
-        return len(self._letters)
+    @property
+    def waiting(self) -> int:
+        """How many could not be made at once."""
+        return sum(letter.answered.is_set() for letter in self._letters)
 
     async def async_load(self) -> None:
         """Take up what was waiting at the last shutdown."""
@@ -81,17 +83,13 @@ class Outbox:
             _LOGGER.warning(
                 "The waiting announcements in %s are damaged", self._store.key
             )
-        self._changed()
-
-    async def async_save(self) -> None:
-        """Write what is waiting now."""
-        await self._store.async_save(self._stored())
+        self.release_callers()
 
     async def async_close(self) -> None:
         """Stop, leaving what is waiting on disk."""
         self.release_callers()
         self._stop_timer()
-        await self.async_save()
+        await self._store.async_save(self._stored())
 
     async def async_remove(self) -> None:
         """Delete the file."""
@@ -135,6 +133,13 @@ class Outbox:
         """Tell everyone who waits that theirs is queued."""
         for letter in self._letters:
             letter.answered.set()
+        self._changed()
+
+    async def async_leave_queued(self, letter: Letter) -> None:
+        """Make sure that an announcement outlives its caller, and a crash."""
+        letter.answered.set()
+        self._changed()
+        await self._store.async_save(self._stored())
 
     @callback
     def _changed(self, _fired_at: datetime | None = None) -> None:
