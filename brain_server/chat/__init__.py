@@ -1,0 +1,1 @@
+"""Thinking: a persona, engines tried in order, tools and history."""

@@ -1,0 +1,53 @@
+"""What goes into a reply, and what comes out of it."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
+
+type ToolRunner = Callable[[str, dict[str, Any]], Awaitable[object]]
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    """A tool as a model sees it. `parameters` is a JSON schema."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Situation:
+    """Who is being spoken to, where, and what it may do."""
+
+    # Each robot, or other surface, has its own history.
+    robot: str
+    language: str = "en"
+    time_zone: str | None = None
+    place: str = ""
+    mode: str = "voice"
+    led_mode: str = "auto"
+    at_home: bool = True
+    long_form: bool = False
+    shaking: bool = False
+    # Home Assistant's description of the home, and its tools.
+    instructions: str = ""
+    tools: tuple[ToolSpec, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Words:
+    """More of the reply, free of reasoning, tags and tool calls."""
+
+    text: str
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Cue:
+    """What the model chose for the body. Home Assistant decides what is allowed."""
+
+    channel: str | None = None
+    gesture: str | None = None
+    face: str | None = None
+    set_mode: str | None = None
+    set_led_mode: str | None = None
