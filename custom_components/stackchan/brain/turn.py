@@ -1,0 +1,122 @@
+"""One turn on the link: audio and answers go out, events come in."""
+
+import asyncio
+import json
+import struct
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Self
+
+from .client import ANSWER_SECONDS
+from .errors import BrainError, BrainUnreachableError
+from .messages import Audio, Done, SpeechEnded, TurnEvent, TurnRequest
+
+# Leads every binary message, in both directions.
+TURN_ID = struct.Struct(">I")
+MAX_MESSAGE_BYTES = 2 << 20
+MAX_NAMES = 2500
+MAX_NAME_CHARACTERS = 60
+AUDIO_CHUNK_BYTES = 32 * 1024
+# Over two minutes, which is longer than a brain listens.
+MAX_AUDIO_BYTES = 4 << 20
+# A brain sends audio only as fast as it is taken, so a sound one stays far below.
+MAX_UNREAD_BYTES = 4 << 20
+
+
+class BrainTurn:
+    """Iterate for the events. No other method blocks, or fails on a dead link."""
+
+    def __init__(self, turn_id: int, send: Callable[[str | bytes], None]) -> None:
+        self._id = turn_id
+        self._send = send
+        self._events = asyncio.Queue[tuple[TurnEvent | BrainError, int]]()
+        self._unread_bytes = 0
+        self._audio_bytes = 0
+        self._listening = True
+        self._open = True
+        self._exhausted = False
+
+    def send_audio(self, pcm: bytes) -> None:
+        """Send more of the microphone, as 16 kHz mono 16-bit PCM."""
+        self._audio_bytes += len(pcm)
+        if self._audio_bytes > MAX_AUDIO_BYTES:
+            self.end_audio()
+        if self._listening:
+            for start in range(0, len(pcm), AUDIO_CHUNK_BYTES):
+                chunk = pcm[start : start + AUDIO_CHUNK_BYTES]
+                self._send(TURN_ID.pack(self._id) + chunk)
+
+    def end_audio(self) -> None:
+        """Say that the microphone has closed, which ends the request at once."""
+        if self._listening:
+            self._listening = False
+            self._post("end_audio")
+
+    def claim(self, draft_number: int, *, handled: bool) -> None:
+        """Answer a `Draft`: whether a command or an intent will take it."""
+        self._post("claim", number=draft_number, handled=handled)
+
+    def say(self, text: str) -> None:
+        """Give the reply to a claimed draft, once it is `Committed`."""
+        self._post("say", text=text)
+
+    def tool_result(self, call_id: str, result: object) -> None:
+        """Answer a `ToolCall` with any JSON value."""
+        self._post("tool_result", id=call_id, result=result)
+
+    def __aiter__(self) -> Self:
+        return self
+
+    async def __anext__(self) -> TurnEvent:
+        if self._exhausted:
+            raise StopAsyncIteration
+        try:
+            async with asyncio.timeout(ANSWER_SECONDS):
+                event, size = await self._events.get()
+        except TimeoutError as error:
+            raise BrainUnreachableError("The brain did not answer in time") from error
+        self._unread_bytes -= size
+        self._exhausted = isinstance(event, Done | BrainError)
+        if isinstance(event, BrainError):
+            raise event
+        if isinstance(event, Audio):
+            self._post("taken", bytes=len(event.data))
+        return event
+
+    def start(self, request: TurnRequest) -> None:
+        """For the link: ask the brain for this turn."""
+        names = [
+            name for name in request.vocabulary if len(name) <= MAX_NAME_CHARACTERS
+        ]
+        self._listening = request.text is None
+        self._post("start", request=asdict(request) | {"vocabulary": names[:MAX_NAMES]})
+
+    def deliver(self, event: TurnEvent, size: int) -> None:
+        """For the link: queue an event that took `size` bytes on the wire."""
+        if self._unread_bytes + size > MAX_UNREAD_BYTES:
+            self.fail(BrainError("The brain sent more than a turn can hold"))
+        if not self._open:
+            return
+        self._unread_bytes += size
+        self._events.put_nowait((event, size))
+        if isinstance(event, SpeechEnded):
+            self._listening = False
+        elif isinstance(event, Done):
+            self._open = self._listening = False
+
+    def fail(self, error: BrainError) -> None:
+        """For the link: cancel an unfinished turn, and end its events with an error."""
+        if self._open:
+            self._post("cancel")
+            self._open = self._listening = False
+            self._events.put_nowait((error, 0))
+
+    def _post(self, kind: str, **fields: object) -> None:
+        if not self._open:
+            return
+        message = json.dumps({"type": kind, "turn": self._id} | fields, default=str)
+        # The brain would close the link, and every other robot's turn with it.
+        if len(message) >= MAX_MESSAGE_BYTES:
+            self.fail(BrainError(f"A turn's {kind} message is too large for the brain"))
+        else:
+            self._send(message)
