@@ -1,0 +1,17 @@
+"""What recognising an utterance yields: something to do later, and its answer."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    """What to say once a deed is done. With no text, nothing is said."""
+
+    text: str
+    expects_answer: bool = False
+    ends_conversation: bool = False
+    understood: bool = True
+
+
+type Deed = Callable[[], Awaitable[Answer]]
