@@ -1,6 +1,7 @@
 """The robot as an Assist satellite."""
 
 import asyncio
+from dataclasses import replace
 from typing import Any, override
 
 from homeassistant.components.assist_pipeline import PipelineEvent
@@ -12,6 +13,7 @@ from homeassistant.components.assist_satellite import (
     AssistSatelliteEntityDescription,
     AssistSatelliteEntityFeature,
 )
+from homeassistant.components.assist_satellite.const import PREANNOUNCE_URL
 from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
@@ -93,10 +95,25 @@ class RobotSatellite(RobotEntity, AssistSatelliteEntity):
         self.coordinator.assist.on_pipeline_event(event)
 
     @override
-    async def async_internal_announce(self, *args: Any, **kwargs: Any) -> None:
+    async def async_internal_announce(
+        self,
+        message: str | None = None,
+        media_id: str | None = None,
+        preannounce: bool = True,
+        preannounce_media_id: str = PREANNOUNCE_URL,
+    ) -> None:
         # Home Assistant would refuse a second one as busy, where ours take turns.
         async with self._one_announcement:
-            await super().async_internal_announce(*args, **kwargs)
+            if not self.coordinator.conversation.in_turn:
+                await super().async_internal_announce(
+                    message, media_id, preannounce, preannounce_media_id
+                )
+                return
+        # It would also cancel the request that someone is making.
+        chime_id = preannounce_media_id if preannounce else None
+        await self.coordinator.conversation.announce(
+            _announcement(message, media_id, chime_id)
+        )
 
     @override
     async def async_announce(self, announcement: AssistSatelliteAnnouncement) -> None:
@@ -132,16 +149,17 @@ class RobotSatellite(RobotEntity, AssistSatelliteEntity):
         return entity_id if entity_id and self.hass.states.get(entity_id) else None
 
 
-def _ours(
-    announcement: AssistSatelliteAnnouncement, *, is_question: bool
+def _ours(theirs: AssistSatelliteAnnouncement, *, is_question: bool) -> Announcement:
+    """Keep the media's own id, since its signed URL may not last through a wait."""
+    media_id = None if theirs.tts_token else theirs.original_media_id
+    ours = _announcement(theirs.message, media_id, theirs.preannounce_media_id)
+    return replace(ours, tts_token=theirs.tts_token, is_question=is_question)
+
+
+def _announcement(
+    message: str | None, media_id: str | None, chime_id: str | None
 ) -> Announcement:
-    """Keep what will still be valid after a wait, unlike a token or a signed URL."""
-    media_id = None if announcement.tts_token else announcement.original_media_id
-    if media_id is not None and not is_playable(media_id):
+    if media_id and not is_playable(media_id):
         raise mistake("not_media")
-    return Announcement(
-        message=announcement.message or spoken_text(media_id or ""),
-        media_id=media_id,
-        chime_id=announcement.preannounce_media_id,
-        is_question=is_question,
-    )
+    words = message or spoken_text(media_id or "")
+    return Announcement(message=words, media_id=media_id or None, chime_id=chime_id)

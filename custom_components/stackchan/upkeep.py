@@ -101,6 +101,7 @@ class StatusKeeper:
 
     async def _synchronise(self, robot: Robot) -> Status:
         status = await robot.read_status()
+        self._on_status(status)  # The readings count even if a setting is refused.
         volume, brightness = self._unsent()
         if volume is not None and volume != status.volume:
             await robot.set_volume(volume)

@@ -11,6 +11,7 @@ from homeassistant.exceptions import ConfigEntryError
 from homeassistant.setup import async_setup_component
 
 import custom_components  # noqa: F401 - lets Home Assistant find the integration
+from custom_components.stackchan.voice import exchange
 from simulator import Firmware
 
 from .home import Home
@@ -91,3 +92,8 @@ async def factory(home):
 @pytest.fixture(params=list(Firmware))
 async def device(home, request):
     return await home.pair(request.param)
+
+
+@pytest.fixture
+def impatient(monkeypatch):
+    monkeypatch.setattr(exchange, "FIRST_WORD_SECONDS", 2.0)

@@ -82,12 +82,14 @@ class Voice(tts.TextToSpeechEntity):
     def __init__(self):
         self.seconds = 0.5
         self.broken = False
+        self.delay = 0
         self.texts = []
 
     async def async_stream_tts_audio(self, request):
         async def audio():
             if self.broken:
                 raise ConnectionError
+            await asyncio.sleep(self.delay)
             yield wav(b"")
             async for text in request.message_gen:
                 self.texts.append(text)

@@ -9,6 +9,7 @@ from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from homeassistant.util import dt as dt_util
 from pytest_homeassistant_custom_component.common import async_capture_events
 
+from custom_components.stackchan.robot import robot
 from custom_components.stackchan.voice import exchange, outbox
 from simulator import Firmware, State
 
@@ -136,10 +137,45 @@ async def test_a_message_cut_off_by_a_person_is_not(home, mcp):
     assert (await saying, mcp.state("waiting")) == ("spoken", "0")
 
 
-async def test_a_message_outlasts_a_failing_voice(home, mcp, monkeypatch):
+async def test_a_message_that_a_person_forestalls_is_said_afterwards(
+    home, mcp, impatient
+):
+    home.voice.delay = 1
+    saying = asyncio.create_task(mcp.say())
+    await asyncio.sleep(0.2)
+    mcp.robot.tap_screen()
+    assert await saying == "spoken"
+    assert audible_seconds(mcp.robot.speaker.pcm) == pytest.approx(0.5, abs=0.03)
+
+
+async def test_a_message_does_not_expire_in_mid_sentence(home, mcp):
+    home.voice.seconds = 1.5
+    assert await mcp.say(expires_in=1) == "spoken"
+
+
+async def test_a_message_into_a_dead_link_is_not_called_spoken(mcp, monkeypatch):
+    monkeypatch.setattr(robot, "MAX_STALL_SECONDS", 0.5)
+    saying = asyncio.create_task(mcp.say())
+    await mcp.until(lambda: mcp.robot.speaker.frames_received)
+    mcp.robot.unanswered_tools.add("self.get_device_status")
+    assert await saying == "queued"
+
+
+async def test_announce_lets_a_turn_finish(home, mcp):
+    async def announce():
+        await mcp.call("satellite", "announce", message="Door.", preannounce=False)
+
+    home.agent.replies = [[announce, "Done."]]
+    await mcp.ask()
+    await mcp.until_hung_up()
+    assert home.voice.texts == ["Done.", "Door."]
+
+
+async def test_a_message_outlasts_a_failing_voice(home, mcp, monkeypatch, caplog):
     monkeypatch.setattr(outbox, "RETRY_SECONDS", 0.5)
     home.voice.broken = True
     assert await mcp.say() == "queued"
+    assert "Dinner" not in caplog.text
     home.voice.broken = False
     await mcp.until(lambda: mcp.state("waiting") == "0")
     assert audible_seconds(mcp.robot.speaker.pcm) == pytest.approx(0.5, abs=0.03)

@@ -15,11 +15,6 @@ from .stand_ins import REQUEST, YES, audible_seconds, samples_of
 LONG_OPENING = "This opening is long enough for Assist to start streaming the reply. "
 
 
-@pytest.fixture
-def impatient(monkeypatch):
-    monkeypatch.setattr(exchange, "FIRST_WORD_SECONDS", 2.0)
-
-
 def captions(robot):
     return [
         each["text"] for each in robot.messages if each.get("state") == "sentence_start"
@@ -266,3 +261,31 @@ async def test_two_robots_talk_at_once_without_mixing(home, mcp, factory, impati
     assert len({each.conversation_id for each in requests}) == 2
     for device in (mcp, factory):
         assert audible_seconds(device.robot.speaker.pcm) == pytest.approx(0.5, abs=0.03)
+
+
+async def test_a_network_stall_does_not_submit_half_a_request(home, mcp):
+    await mcp.wake()
+    hearing = asyncio.create_task(mcp.robot.hear(REQUEST * 2))
+    await mcp.until(lambda: len(home.ears.received) > 55_000)
+    mcp.robot.stall_network(3)
+    await hearing
+    await mcp.until(lambda: home.agent.requests)
+    energy = (samples_of(home.ears.received) ** 2).sum()
+    assert energy > 1.4 * (samples_of(REQUEST) ** 2).sum()
+
+
+async def test_a_tap_that_crosses_our_speech_does_not_cost_the_wake_word(mcp):
+    mcp.robot.tool_delays["self.get_device_status"] = 0.3
+    saying = asyncio.create_task(mcp.say())
+    await mcp.until(lambda: mcp.robot.state is State.SPEAKING)
+    await mcp.robot.send_raw('{"type": "listen", "state": "start", "mode": "manual"}')
+    await mcp.until_hung_up()
+    assert await saying == "spoken"
+
+
+async def test_a_factory_robot_that_hangs_up_is_left_with_a_dark_ring(factory):
+    await factory.wake()
+    await factory.until(lambda: factory.state("satellite") == "listening")
+    assert factory.robot.leds[0] != (0, 0, 0)
+    factory.robot.tap_screen()
+    await factory.until(lambda: set(factory.robot.leds) == {(0, 0, 0)})

@@ -91,6 +91,12 @@ async def test_a_factory_robot_gets_its_settings_at_the_next_conversation(factor
     await factory.until(lambda: shows_everything(factory.robot))
 
 
+async def test_a_pose_that_happens_to_be_the_usual_one_is_sent_too(factory):
+    await factory.act("look", yaw=0, pitch=20)
+    await factory.wake()
+    await factory.until(lambda: factory.calls("set_head_angles"))
+
+
 async def test_what_the_firmware_overwrites_is_put_back(mcp):
     await set_everything(mcp)
     await mcp.until(lambda: shows_everything(mcp.robot))

@@ -52,7 +52,9 @@ async def test_quiet_mode_scales_the_samples(mcp):
 
 
 @pytest.mark.parametrize("mode", ["silent", "off"])
-async def test_a_silent_reply_is_a_gesture_a_caption_and_an_event(home, device, mode):
+async def test_a_silent_reply_is_a_gesture_a_caption_and_an_event(
+    home, device, mode, impatient
+):
     home.agent.replies = [["Which room?"]]
     await device.select("scene_mode", mode)
     await device.ask()
@@ -68,6 +70,24 @@ async def test_a_silent_reply_is_a_gesture_a_caption_and_an_event(home, device, 
     assert device.robot.sounds == sounds
     assert not [each for each in device.robot.messages if each.get("state") == "start"]
     await device.until(lambda: device.robot.face != "off")
+
+
+async def test_a_factory_robot_hears_on_while_a_silent_reply_shows(home, factory):
+    await factory.select("scene_mode", "silent")
+    await factory.ask()
+    await factory.until(lambda: factory.robot.caption == "It is noon.")
+    await factory.robot.hear(REQUEST)
+    await factory.until(lambda: len(home.agent.requests) == 2)
+
+
+async def test_a_summons_that_is_already_over_opens_nothing(mcp):
+    await mcp.select("scene_mode", "silent")
+    mcp.robot.stall_network(1)
+    for _ in range(2):
+        mcp.robot.tap_screen()
+        await asyncio.sleep(0.2)
+    await mcp.until_hung_up()
+    assert "listen" not in {each["type"] for each in mcp.robot.messages}
 
 
 async def test_a_caption_tool_lets_the_face_stay(home):

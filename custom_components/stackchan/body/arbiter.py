@@ -5,7 +5,7 @@ import logging
 import math
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum, auto
 
 from ..robot import Robot, RobotRefusedError, RobotUnreachableError
@@ -69,6 +69,7 @@ class Arbiter[T]:
         send: Callable[[Robot, T], Awaitable[None]],
         allowed: Callable[[], bool] = lambda: True,
     ) -> None:
+        self.ever_claimed = False
         self._resting = resting
         self._send = send
         self._allowed = allowed
@@ -95,8 +96,15 @@ class Arbiter[T]:
     ) -> None:
         """Claim the output for a timeline, replacing the owner's earlier claim."""
         self.release(owner)
+        self.ever_claimed = True
         self._claims[owner] = Claim(priority, steps, self._now(), repeat)
         self.reconsider()
+
+    def revise(self, owner: str, steps: Sequence[Step[T]]) -> None:
+        """Change the timeline of a claim without starting it over."""
+        if claim := self._claims.get(owner):
+            self._claims[owner] = replace(claim, steps=steps)
+            self.reconsider()
 
     @contextmanager
     def holding(self, owner: str, priority: Priority, value: T) -> Iterator[None]:
@@ -173,6 +181,9 @@ class Arbiter[T]:
         self._shown = (value,)
         try:
             await self._send(robot, value)
+        except asyncio.CancelledError:
+            self._shown = None
+            raise
         except RobotUnreachableError:
             self._shown = None
         except RobotRefusedError as error:

@@ -80,9 +80,11 @@ class Body:
 
     def drive(self, robot: Robot) -> list[Coroutine[None, None, None]]:
         """Return the jobs that restore each output and then keep it up to date."""
-        for arbiter in self._outputs:
-            arbiter.forget()
-        self.head.assume_resting()
+        for output in (Output.FACE, Output.HEAD, Output.LEDS):
+            self.overwritten(output)
+        self.blinking.forget()
+        if not self.head.ever_claimed:
+            self.head.assume_resting()
         self.caption.assume_resting()
         return [arbiter.drive(robot) for arbiter in self._outputs]
 
@@ -93,7 +95,7 @@ class Body:
                 self.face.forget()
             case Output.HEAD:
                 self.head.forget()
-            case Output.LEDS:
+            case Output.LEDS if not self._firmware_keeps_ring():
                 self.leds.forget()
             case Output.CAPTION if self.caption.wanted()[0].text:
                 self.caption.forget()
@@ -180,6 +182,10 @@ class Body:
         else:
             self.face.release("text")
 
+    def extend_text(self, text: str) -> None:
+        """Go on with a longer version of the text, from the page that is showing."""
+        self.caption.revise("text", paginate(text))
+
     def clear_text(self) -> None:
         """Take the text away, and bring the avatar back."""
         self.caption.release("text")
@@ -202,6 +208,11 @@ class Body:
             async with asyncio.timeout(SETTLE_SECONDS):
                 for arbiter in self._outputs:
                     await arbiter.settled()
+
+    def _firmware_keeps_ring(self) -> bool:
+        """Whether to leave a factory robot its own status light, the first LED."""
+        unused = self.policy.may_light and self.leds.wanted()[0] == DARK_RING
+        return unused and not self._profile.firmware.stays_connected
 
 
 async def _set_blinking(robot: Robot, enabled: bool) -> None:  # noqa: FBT001 - a value

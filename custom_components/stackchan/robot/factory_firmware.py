@@ -1,5 +1,6 @@
 """A robot on M5Stack's own firmware, connected only during a conversation."""
 
+from collections.abc import Callable
 from typing import override
 
 from .errors import RobotRefusedError
@@ -39,12 +40,12 @@ class FactoryRobot(Robot):
 
     @override
     async def set_leds(self, ring: Ring) -> None:
-        levels = (round(level * MAX_LED_LEVEL / 255) for level in max(ring, key=sum))
+        levels = (round(level * MAX_LED_LEVEL / 255) for level in ring[0])
         arguments = dict(zip(("red", "green", "blue"), levels, strict=True))
         await self._link.mcp.call(LED_TOOL, arguments)
 
     @override
-    async def _open_microphone(self) -> None:
+    async def _open_microphone(self, may_open: Callable[[], bool]) -> None:
         raise RobotRefusedError("the factory firmware opens its microphone by itself")
 
     @override

@@ -3,6 +3,7 @@
 import asyncio
 import hashlib
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from typing import override
 
@@ -140,14 +141,16 @@ class McpRobot(Robot):
         if len(set(ring)) > 1 and EACH_LED_TOOL in self._tools:
             await self._link.mcp.call(EACH_LED_TOOL, {"colors": json.dumps(ring)})
         else:
-            color = dict(zip("rgb", max(ring, key=sum), strict=True))
+            color = dict(zip("rgb", ring[0], strict=True))
             await self._link.mcp.call(ALL_LEDS_TOOL, color)
 
     @override
-    async def _open_microphone(self) -> None:
+    async def _open_microphone(self, may_open: Callable[[], bool]) -> None:
         # Opening it empties the queue, and counts as an interruption while speaking.
         await self._playback.finished()
         await self._catch_up()
+        if not may_open():
+            raise RobotRefusedError("the microphone must stay shut")
         if not self.listening:
             self._about_to_listen = True
             self._link.send({"type": "listen", "state": "start", "mode": "manual"})

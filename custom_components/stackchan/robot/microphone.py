@@ -1,23 +1,27 @@
 """What the microphone hears, from its opening until its closing."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import suppress
 
 from .opus import Decoder
 
 # Thirty seconds, the longest that the MCP firmware listens.
 MAX_UNREAD_PACKETS = 500
-# The robot streams even in silence, so a gap this long means that it has stopped.
-GAP_SECONDS = 2.5
+# The robot streams even in silence, so after such a gap it has stopped or is stalled.
+GAP_SECONDS = 1.0
 
 
 class Recording:
     """Holds packets until they are read. Nothing is decoded unless it is."""
 
-    def __init__(self, wake_word: str | None = None) -> None:
+    def __init__(
+        self, catch_up: Callable[[], Awaitable[None]], wake_word: str | None = None
+    ) -> None:
         self.wake_word = wake_word
+        self.unclaimed = True
         self.ended = False
+        self._catch_up = catch_up
         self._packets: asyncio.Queue[bytes] = asyncio.Queue(MAX_UNREAD_PACKETS)
 
     def add(self, packet: bytes) -> None:
@@ -25,10 +29,15 @@ class Recording:
         with suppress(asyncio.QueueFull, asyncio.QueueShutDown):
             self._packets.put_nowait(packet)
 
-    def end(self, *, discard: bool = False) -> None:
-        """Take no more packets, and optionally drop the unread ones."""
+    def end(self) -> None:
+        """Take no more packets."""
         self.ended = True
-        self._packets.shutdown(immediate=discard)
+        self._packets.shutdown()
+
+    def discard(self) -> None:
+        """Take no more packets, and drop the unread ones."""
+        self.ended, self.unclaimed = True, False
+        self._packets.shutdown(immediate=True)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         """Yield 16 kHz mono 16-bit PCM."""
@@ -38,8 +47,14 @@ class Recording:
             try:
                 async with asyncio.timeout(gap_seconds):
                     packet = await self._packets.get()
-            except asyncio.QueueShutDown, TimeoutError:
+            except asyncio.QueueShutDown:
                 return
+            except TimeoutError:
+                # Half a request could do the wrong thing, so wait out a stall.
+                await self._catch_up()
+                if self._packets.empty():
+                    return
+                continue
             gap_seconds = GAP_SECONDS
             if pcm := decoder.decode(packet):
                 yield pcm

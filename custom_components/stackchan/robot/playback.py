@@ -5,6 +5,7 @@ its clock ourselves, and learn what has arrived from the replies to small probes
 """
 
 import asyncio
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable
 
 from .errors import RobotError
@@ -14,7 +15,9 @@ from .opus import FRAME_SECONDS, Encoder
 LEAD_SECONDS = 0.48
 PROBE_EVERY_FRAMES = 10
 # After a network stall everything in flight lands at once, and must fit the queue.
-MAX_FRAMES_IN_FLIGHT = 32
+MAX_FRAMES_IN_FLIGHT = 36
+# A longer stall fills that window, and moves our clock instead.
+MAX_LAG_SECONDS = MAX_FRAMES_IN_FLIGHT * FRAME_SECONDS
 # The decoder and the amplifier run a little behind the queue.
 OUTPUT_DELAY_SECONDS = 0.12
 
@@ -34,36 +37,36 @@ class Playback:
     async def play(self, frames: AsyncIterator[bytes]) -> None:
         """Send every frame, taking each from the source only when it is due."""
         encoder = Encoder()
-        sent = arrived = probed = 0
-        probe: asyncio.Task[RobotError | None] | None = None
+        sent = arrived = 0
+        probes: deque[asyncio.Task[RobotError | None]] = deque()
         self._slowest_probe_seconds = 0.0
         try:
             async for frame in frames:
                 self._send(encoder.encode(frame))
                 self._ends_at = max(self._ends_at, self._now()) + FRAME_SECONDS
                 sent += 1
-                stalled = sent - arrived >= MAX_FRAMES_IN_FLIGHT
-                if probe is not None and (stalled or probe.done()):
-                    if error := await probe:
-                        raise error
-                    if stalled:  # The frames in flight have only just landed.
-                        self._ends_at = self._now() + (sent - arrived) * FRAME_SECONDS
-                        self._slowest_probe_seconds = 0.0
-                    arrived, probe = probed, None
-                if probe is None and sent - probed >= PROBE_EVERY_FRAMES:
-                    probed, probe = sent, asyncio.create_task(self._time_probe())
+                if sent % PROBE_EVERY_FRAMES == 0:
+                    probes.append(asyncio.create_task(self._time_probe()))
+                while probes and probes[0].done():
+                    await _confirm(probes)
+                    arrived += PROBE_EVERY_FRAMES
+                if (in_flight := sent - arrived) >= MAX_FRAMES_IN_FLIGHT:
+                    await _confirm(probes)
+                    arrived += PROBE_EVERY_FRAMES
+                    # They may all have landed only now.
+                    self._ends_at = self._now() + in_flight * FRAME_SECONDS
                 due_at = self._ends_at + FRAME_SECONDS - LEAD_SECONDS
                 await asyncio.sleep(due_at - self._now())
-            if probe is not None:
-                await probe
-            await self._time_probe()
+            probes.append(asyncio.create_task(self._time_probe()))
+            while probes:
+                await _confirm(probes)
         finally:
-            if probe is not None:
+            for probe in probes:
                 probe.cancel()
 
     async def finished(self) -> None:
         """Wait until the last frame has been heard, allowing for a slow network."""
-        delay = self._slowest_probe_seconds + OUTPUT_DELAY_SECONDS
+        delay = min(self._slowest_probe_seconds, MAX_LAG_SECONDS) + OUTPUT_DELAY_SECONDS
         await asyncio.sleep(self._ends_at + delay - self._now())
 
     async def _time_probe(self) -> RobotError | None:
@@ -75,3 +78,9 @@ class Playback:
         seconds = self._now() - started_at
         self._slowest_probe_seconds = max(self._slowest_probe_seconds, seconds)
         return None
+
+
+async def _confirm(probes: deque[asyncio.Task[RobotError | None]]) -> None:
+    """Wait for the oldest probe, and raise its failure."""
+    if error := await probes.popleft():
+        raise error

@@ -69,8 +69,8 @@ class Robot(ABC):
         # A factory robot connects only because someone wants to talk.
         self._about_to_listen = self.needs_hang_up = not self.firmware.stays_connected
         self._wake_word: str | None = None
-        self._recording = Recording()
-        self._recording.end()
+        self._recording = Recording(self._catch_up)
+        self._recording.discard()
         link.deliver_to(self._handle)
 
     @property
@@ -89,7 +89,7 @@ class Robot(ABC):
         self._listener = listener
         with self._cleanup:
             self._cleanup.callback(self.close)
-            if self.listening or self._about_to_listen:
+            if self.listening or self._about_to_listen or self._recording.unclaimed:
                 listener(Summoned())
             yield
 
@@ -103,18 +103,21 @@ class Robot(ABC):
         self.discard_recording()
         self._link.close()
 
-    async def listen(self) -> Recording:
-        """Return what is heard, opening the microphone unless the robot itself does."""
-        if not self.listening and not self._about_to_listen:
-            await self._open_microphone()
-        await self._microphone_opened()
-        if self._recording.ended:
-            self._recording = Recording()
+    async def listen(self, may_open: Callable[[], bool]) -> Recording:
+        """Return what is heard. A shut microphone is opened only if that is allowed."""
+        await self._await_own_listening()
+        if not self._recording.unclaimed and not self.listening:
+            await self._open_microphone(may_open)
+            await self._microphone_opened()
+        if not self._recording.unclaimed:
+            self._recording.discard()
+            self._recording = Recording(self._catch_up)
+        self._recording.unclaimed = False
         return self._recording
 
     def discard_recording(self) -> None:
         """Drop what the microphone has heard, and what it hears until `listen`."""
-        self._recording.end(discard=True)
+        self._recording.discard()
 
     async def stop_listening(self) -> None:
         """Close the microphone, or where that is impossible, ignore it."""
@@ -126,7 +129,8 @@ class Robot(ABC):
         await self._playback.finished()
         await self._await_own_listening()
         self._speaking = True
-        self._microphone_closed()
+        self._listening.clear()
+        self.discard_recording()
         self._link.send({"type": "tts", "state": "start"})
         try:
             await self._catch_up()  # Frames are dropped until the start takes effect.
@@ -175,8 +179,8 @@ class Robot(ABC):
         """Light the ring, as nearly as the firmware can."""
 
     @abstractmethod
-    async def _open_microphone(self) -> None:
-        """Ask the idle robot to listen."""
+    async def _open_microphone(self, may_open: Callable[[], bool]) -> None:
+        """Ask the idle robot to listen, or raise RobotRefusedError."""
 
     @abstractmethod
     def _speech_stopped(self) -> None:
@@ -204,10 +208,6 @@ class Robot(ABC):
             self._about_to_listen = False
             raise RobotUnreachableError("the microphone did not open") from error
 
-    def _microphone_closed(self) -> None:
-        self._listening.clear()
-        self._recording.end()
-
     def _emit(self, event: RobotEvent) -> None:
         if self._listener is not None:
             self._listener(event)
@@ -225,13 +225,17 @@ class Robot(ABC):
             case Aborted():
                 self._speaking = False
                 self._about_to_listen = True
-                self._microphone_closed()
+                self._listening.clear()
+                self.discard_recording()
                 self._emit(Summoned())
-            # A tap that crossed our `tts start` has been overruled by it.
-            case ListenStarted() if not self._speaking:
-                self._listen_started()
+            case ListenStarted():
+                self.needs_hang_up = True
+                # A tap that crossed our `tts start` has been overruled by it.
+                if not self._speaking:
+                    self._listen_started()
             case ListenStopped():
-                self._microphone_closed()
+                self._listening.clear()
+                self._recording.end()
                 self._overwritten(Output.LEDS, Output.CAPTION)
             case Touched():
                 self._emit(message)
@@ -239,10 +243,9 @@ class Robot(ABC):
     def _listen_started(self) -> None:
         expected, self._about_to_listen = self._about_to_listen, False
         self.discard_recording()
-        self._recording = Recording(self._wake_word)
+        self._recording = Recording(self._catch_up, self._wake_word)
         self._wake_word = None
         self._listening.set()
-        self.needs_hang_up = True
         self._overwritten(Output.LEDS, Output.FACE)
         if not expected:
             self._emit(Summoned())

@@ -1,7 +1,7 @@
 """The voice back end that runs on an Assist pipeline."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -62,7 +62,12 @@ class AssistBackend:
     def synthesize(self, text: str) -> Sound:
         """Start turning text into speech."""
         stream = self.open_voice()
-        stream.async_set_message(text)
+
+        async def whole() -> AsyncGenerator[str]:
+            yield text
+
+        # Home Assistant would keep a plain message on disk, and log it if it failed.
+        stream.async_set_message_stream(whole())
         return Sound(speech_audio(stream))
 
     @asynccontextmanager

@@ -16,6 +16,7 @@ from homeassistant.exceptions import HomeAssistantError
 from ..body import Body, Interrupter, Sound, SoundError
 from ..errors import failure, mistake
 from ..robot import Robot, RobotError
+from ..robot.microphone import Recording
 from .assist import AssistBackend
 from .delivery import Delivery, Said
 from .exchange import Ending, Exchange
@@ -70,6 +71,11 @@ class Conversation:
         return self._media is not None or bool(
             self._letter and self._letter.announcement.media_id
         )
+
+    @property
+    def in_turn(self) -> bool:
+        """Whether someone has begun a request that is not yet answered."""
+        return Stage.HEARING <= self._exchange.stage < Stage.DONE
 
     def set_reachable(self, *, reachable: bool) -> None:
         """Note whether the robot is connected, or at least expected back shortly."""
@@ -141,6 +147,7 @@ class Conversation:
         """End the media, and the announcement that is being made."""
         self._set_media(None)
         if self._letter is not None:
+            self._cut_short(self._letter)
             self._activity.interrupt()
 
     async def run(self, robot: Robot) -> None:
@@ -175,7 +182,7 @@ class Conversation:
             await self._converse(robot, invited=False)
         elif letter := self._outbox.next_due():
             await self._deliver(robot, letter)
-        elif self._follow_up_due and policy.may_open_microphone:
+        elif self._follow_up_due and self._may_follow_up(robot):
             await self._converse(robot, invited=True)
         else:
             self._follow_up_due = False
@@ -202,19 +209,24 @@ class Conversation:
         return False
 
     async def _converse(self, robot: Robot, *, invited: bool) -> None:
-        """Take a turn, for which either we or the person opened the microphone."""
+        """Take a turn, for which either we or the person open the microphone."""
+        self._follow_up_due = False
+        recording = await robot.listen(lambda: invited and self._may_open_microphone())
+        await self._take_turn(robot, recording)
 
-        def microphone_forbidden() -> bool:
-            policy = self._body.policy
-            forbidden = not policy.may_open_microphone if invited else policy.privacy
-            return forbidden and self._exchange.stage < Stage.THINKING
-
+    async def _take_turn(self, robot: Robot, recording: Recording) -> None:
         # A factory robot is about to be gone, and hears follow-ups without a pop.
         factory = not robot.firmware.stays_connected
-        self._follow_up_due = False
-        self._yield_when(robot, microphone_forbidden)
+        if self._body.policy.privacy:
+            return
+        self._yield_when(
+            robot,
+            lambda: self._body.policy.privacy and self._exchange.stage < Stage.THINKING,
+        )
         ending = await self._exchange.take_turn(
-            robot, give_way=lambda: factory and self._outbox.next_due() is not None
+            robot,
+            recording,
+            give_way=lambda: factory and self._outbox.next_due() is not None,
         )
         wanted = ending is Ending.ASKED_BACK or (factory and ending is not Ending.OVER)
         self._follow_up_due = wanted and self._follow_ups_left > 0
@@ -222,36 +234,41 @@ class Conversation:
 
     async def _deliver(self, robot: Robot, letter: Letter) -> None:
         question = letter.announcement.is_question
-        self._yield_when(
-            robot, lambda: question and not self._body.policy.may_open_microphone
-        )
+        began = asyncio.Event()
+        recording = None
+        self._yield_when(robot, lambda: question and not self._may_open_microphone())
         self._set_letter(letter)
-        try:
-            await robot.stop_listening()
-            aloud = await self._delivery.announce(robot, letter.announcement)
-            if question and aloud:
-                await robot.listen()
-        except (RobotError, SoundError, HomeAssistantError) as error:
-            self._delivery_failed(letter, error)
-            return
-        except asyncio.CancelledError:
-            if question and not self._summoned:
-                self._outbox.finish(letter, failure("cannot_ask"))
-            elif not robot.closed.is_set():  # A person cut it short, on purpose.
-                silenced = not self._body.policy.may_sound
-                self._outbox.finish(
-                    letter, Outcome.SILENCED if silenced else Outcome.SPOKEN
+        with self._outbox.making(letter):
+            try:
+                await robot.stop_listening()
+                aloud = await self._delivery.announce(
+                    robot, letter.announcement, began.set
                 )
-            raise
-        finally:
-            self._set_letter(None)
-        if question and not aloud:
-            self._outbox.finish(letter, failure("cannot_ask"))
-            return
-        self._outbox.finish(letter, Outcome.SPOKEN if aloud else Outcome.SILENCED)
-        if question:
+                if question and aloud:
+                    recording = await robot.listen(self._may_open_microphone)
+            except (RobotError, SoundError, HomeAssistantError) as error:
+                self._delivery_failed(letter, error)
+            except asyncio.CancelledError:
+                if question and not (began.is_set() and self._summoned):
+                    self._outbox.finish(letter, failure("cannot_ask"))
+                elif began.is_set() and not robot.closed.is_set():
+                    self._cut_short(letter)
+                raise
+            else:
+                outcome = Outcome.SPOKEN if aloud else Outcome.SILENCED
+                self._outbox.finish(
+                    letter, failure("cannot_ask") if question and not aloud else outcome
+                )
+            finally:
+                self._set_letter(None)
+        if recording is not None:
             self._follow_ups_left = MAX_FOLLOW_UPS
-            await self._converse(robot, invited=True)
+            await self._take_turn(robot, recording)
+
+    def _cut_short(self, letter: Letter) -> None:
+        """Be done with an announcement that a person stopped on purpose."""
+        silenced = not self._body.policy.may_sound
+        self._outbox.finish(letter, Outcome.SILENCED if silenced else Outcome.SPOKEN)
 
     def _delivery_failed(self, letter: Letter, error: Exception) -> None:
         if letter.announcement.media_id and isinstance(error, SoundError):
@@ -273,6 +290,15 @@ class Conversation:
             raise
         if self._media is media:
             self._set_media(None)
+
+    def _may_open_microphone(self) -> bool:
+        return self._body.policy.may_open_microphone
+
+    def _may_follow_up(self, robot: Robot) -> bool:
+        """Whether we may listen: a microphone that is still open needs no pop."""
+        return self._may_open_microphone() or (
+            robot.listening and not self._body.policy.privacy
+        )
 
     def _must_hang_up(self, robot: Robot) -> bool:
         """Whether only closing the socket can keep the microphone shut.

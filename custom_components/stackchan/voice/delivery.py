@@ -4,12 +4,13 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 
+from homeassistant.components import tts
 from homeassistant.core import HomeAssistant
 
 from ..body import Body, Gesture, Sound, SoundError
 from ..robot import Robot
 from .assist import AssistBackend
-from .media import media_audio
+from .media import media_audio, speech_audio
 from .outbox import Announcement
 
 
@@ -36,17 +37,19 @@ class Delivery:
         self._backend = backend
         self._on_said = on_said
 
-    async def announce(self, robot: Robot, announcement: Announcement) -> bool:
+    async def announce(
+        self, robot: Robot, announcement: Announcement, on_start: Callable[[], None]
+    ) -> bool:
         """Make an announcement, and return whether it was heard to its end."""
+
+        def caption() -> str:
+            on_start()
+            return announcement.message
+
         if self._body.policy.may_sound:
             with ExitStack() as cleanup:
                 sounds = await self._prepare(announcement, cleanup)
-                if await self.speak(
-                    robot,
-                    sounds,
-                    lambda: announcement.message,
-                    quiet=announcement.quiet,
-                ):
+                if await self.speak(robot, sounds, caption, quiet=announcement.quiet):
                     return True
         else:
             await self._body.finish_performing()  # The last caption may be unread.
@@ -61,7 +64,10 @@ class Delivery:
         *,
         quiet: bool = False,
     ) -> bool:
-        """Play sounds with a caption. Return False if the mode stopped them."""
+        """Play sounds with a caption, which is first asked for when they begin.
+
+        Return False if the mode stopped them.
+        """
         began = False
 
         def begin() -> None:
@@ -106,7 +112,12 @@ class Delivery:
         if announcement.media_id:
             main = media(announcement.media_id)
         else:
-            speech = self._backend.synthesize(announcement.message)
+            begun = tts.async_get_stream(self._hass, announcement.tts_token or "")
+            speech = (
+                Sound(speech_audio(begun))
+                if begun
+                else self._backend.synthesize(announcement.message)
+            )
             main = cleanup.enter_context(closing(speech))
         await main.ready()
         with suppress(SoundError):  # The message matters more than its chime.

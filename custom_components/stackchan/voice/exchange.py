@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from enum import Enum, auto
 
 from homeassistant.exceptions import HomeAssistantError
@@ -58,16 +58,15 @@ class Exchange:
         """How far the turn has come."""
         return self._turn.stage if self._turn else Stage.LISTENING
 
-    async def take_turn(self, robot: Robot, give_way: Callable[[], bool]) -> Ending:
+    async def take_turn(
+        self, robot: Robot, recording: Recording, give_way: Callable[[], bool]
+    ) -> Ending:
         """Hear a request and answer it. If nobody speaks, end without a sound."""
-        recording = await robot.listen()
         aloud = self._body.policy.may_sound
         try:
             async with self._backend.turn(recording, aloud=aloud) as self._turn:
                 turn = self._turn
-                with self._body.leds.holding(
-                    "listening", Priority.AMBIENT, LISTENING_RING
-                ):
+                with self._listening_light(robot):
                     unheard = await self._hear(turn, recording, give_way)
                 await robot.stop_listening()
                 ending = unheard or await self._answer(robot, turn)
@@ -78,6 +77,11 @@ class Exchange:
         _LOGGER.warning("A voice turn failed: %s", turn.failure)
         await self._apologise(robot)
         return Ending.OVER
+
+    def _listening_light(self, robot: Robot) -> AbstractContextManager[None]:
+        if not robot.firmware.stays_connected:
+            return nullcontext()  # It has its own, and may hang up with ours still lit.
+        return self._body.leds.holding("listening", Priority.AMBIENT, LISTENING_RING)
 
     async def _hear(
         self, turn: Turn, recording: Recording, give_way: Callable[[], bool]
@@ -104,21 +108,21 @@ class Exchange:
             with suppress(SoundError):  # Playing it reports that.
                 if turn.sound is not None:
                     await turn.sound.ready()
-        if await self._speak_reply(robot, turn):
-            if not turn.understood:
+        if not await self._speak_reply(robot, turn):
+            if not await turn.reach(Stage.DONE, MAX_THINKING_SECONDS):
+                turn.fail("the reply did not end in time")
+            if turn.failure is not None or not turn.text:
                 return Ending.OVER
-            return Ending.ASKED_BACK if turn.expects_answer else Ending.ANSWERED
-        if not await turn.reach(Stage.DONE, MAX_THINKING_SECONDS):
-            turn.fail("the reply did not end in time")
-        if turn.failure is None and turn.text:
             self._delivery.mime(robot, turn.text, _gesture_for(turn))
-        return Ending.OVER
+        if not turn.understood:
+            return Ending.OVER
+        return Ending.ASKED_BACK if turn.expects_answer else Ending.ANSWERED
 
     async def _speak_reply(self, robot: Robot, turn: Turn) -> bool:
         if turn.sound is None:
             return False
         # A streamed reply starts with the words so far as its caption.
-        turn.on_done = lambda: self._body.show_text(turn.text)
+        turn.on_done = lambda: self._body.extend_text(turn.text)
         try:
             return await self._delivery.speak(robot, [turn.sound], lambda: turn.text)
         except SoundError as error:

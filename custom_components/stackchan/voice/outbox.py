@@ -2,8 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
@@ -40,6 +41,8 @@ class Announcement:
     message: str = ""
     media_id: str | None = None
     chime_id: str | None = None
+    # Speech that Home Assistant has already begun to make, and keeps for a while.
+    tts_token: str | None = None
     quiet: bool = False
     # A question belongs to a caller who waits for the answer, so it is never stored.
     is_question: bool = False
@@ -52,6 +55,7 @@ class Letter:
     announcement: Announcement
     expires_at: float
     retry_at: float = 0.0
+    being_made: bool = False
     result: Outcome | HomeAssistantError = Outcome.QUEUED
     answered: asyncio.Event = field(default_factory=asyncio.Event)
 
@@ -64,6 +68,7 @@ class Outbox:
         self._hass = hass
         self._store: Store[dict[str, Any]] = robot_store(hass, mac, "outbox")
         self._letters: list[Letter] = []
+        self._closed = False
         self._stop_timer: CALLBACK_TYPE = lambda: None
 
     @property
@@ -88,6 +93,7 @@ class Outbox:
     async def async_close(self) -> None:
         """Stop, leaving what is waiting on disk."""
         self.release_callers()
+        self._closed = True
         self._stop_timer()
         await self._store.async_save(self._stored())
 
@@ -115,6 +121,16 @@ class Outbox:
             None,
         )
 
+    @contextmanager
+    def making(self, letter: Letter) -> Iterator[None]:
+        """Keep an announcement from expiring while it is being made."""
+        letter.being_made = True
+        try:
+            yield
+        finally:
+            letter.being_made = False
+            self._changed()
+
     def finish(self, letter: Letter, result: Outcome | HomeAssistantError) -> None:
         """Take an announcement out, and tell its caller."""
         letter.result = result
@@ -126,6 +142,7 @@ class Outbox:
     def postpone(self, letter: Letter) -> None:
         """Try again later, and let the caller go."""
         letter.retry_at = _now() + RETRY_SECONDS
+        letter.announcement = replace(letter.announcement, tts_token=None)
         letter.answered.set()
         self._changed()
 
@@ -139,25 +156,29 @@ class Outbox:
         """Make sure that an announcement outlives its caller, and a crash."""
         letter.answered.set()
         self._changed()
-        await self._store.async_save(self._stored())
+        if not self._closed:
+            await self._store.async_save(self._stored())
 
     @callback
     def _changed(self, _fired_at: datetime | None = None) -> None:
+        if self._closed:
+            return
         now = _now()
-        for letter in self._letters:
+        moments = []
+        for letter in [each for each in self._letters if not each.being_made]:
             if letter.expires_at <= now:
                 letter.result = failure("expired")
                 letter.answered.set()
-        self._letters = [each for each in self._letters if now < each.expires_at]
+                self._letters.remove(letter)
+            else:
+                moments += [
+                    at for at in (letter.retry_at, letter.expires_at) if now < at
+                ]
         self._stop_timer()
-        if self._letters:
-            due = min(
-                each.retry_at
-                if now < each.retry_at < each.expires_at
-                else each.expires_at
-                for each in self._letters
+        if moments:
+            self._stop_timer = async_call_later(
+                self._hass, min(moments) - now, self._changed
             )
-            self._stop_timer = async_call_later(self._hass, due - now, self._changed)
         self._store.async_delay_save(self._stored, SAVE_DELAY_SECONDS)
         self.on_change()
 
