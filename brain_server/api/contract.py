@@ -1,0 +1,155 @@
+"""The plain HTTP routes that other bodies and bridges use to reach a brain."""
+
+import asyncio
+import base64
+import json
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import probatio
+from aiohttp import web
+from probatio import All, Length, Optional, Range, Required
+
+from ..chat import Chat
+from ..chat.engine import Image
+from ..chat.types import Situation
+from ..chat.whole_turn import take_turn
+from ..config_rules import describe, one_of
+from ..errors import LimitError, RequestError
+from ..scene import LED_MODES, MODES, Scene
+from ..speech.script import ReplyLanguage
+from .guards import IDLE_SECONDS
+
+MAX_TEXT_CHARACTERS = 8_000
+MAX_BODY_BYTES = 64 * 1024
+MAX_FRAME_BODY_BYTES = 4 * 1024 * 1024
+_HOME_NETWORKS = ("local", "lan", "home", "")
+_MEDIA_TYPES = ("image/jpeg", "image/png", "image/webp")
+
+
+def _shape(fields: dict[Any, Any]) -> probatio.Schema:
+    return probatio.Schema(fields, extra=probatio.REMOVE_EXTRA)
+
+
+_NAME = All(str, Length(max=100))
+_VOICE_TURN = _shape(
+    {
+        Required("text"): All(str, str.strip, Length(min=1, max=MAX_TEXT_CHARACTERS)),
+        Optional("deviceId", default=""): _NAME,
+        Optional("via", default="local"): _NAME,
+        Optional("language"): All(str, Length(max=35)),
+        Optional("longForm", default=False): bool,
+        Optional("shaking", default=False): bool,
+    }
+)
+_SCENE = _shape({"deviceId": _NAME, "mode": one_of(MODES), "led": one_of(LED_MODES)})
+_PRESENCE = _shape(
+    {
+        Required("present"): bool,
+        Required("sinceTs"): probatio.Msg(
+            All(probatio.Any(int, float), Range(min=0, max=2**53)),
+            "use milliseconds since 1970",
+        ),
+    }
+)
+_OBSERVE = _shape(
+    {
+        Required("imageB64"): All(str, Length(min=1)),
+        Optional("mediaType", default=_MEDIA_TYPES[0]): one_of(_MEDIA_TYPES),
+    }
+)
+
+
+def contract_routes(chat: Chat, scene: Scene) -> list[web.RouteDef]:
+    """Return the routes, for an application that guards them."""
+    routes = _Routes(chat, scene)
+    return [
+        web.post("/voice-turn", routes.voice_turn),
+        web.get("/scene", routes.get_scene),
+        web.post("/scene", routes.set_scene),
+        web.get("/morning-brief", routes.morning_brief),
+        web.post("/events/presence", routes.presence),
+        web.post("/events/observe", routes.observe),
+    ]
+
+
+@dataclass(frozen=True)
+class _Routes:
+    chat: Chat
+    scene: Scene
+
+    async def voice_turn(self, request: web.Request) -> web.Response:
+        body = await _read(request, _VOICE_TURN)
+        situation = Situation(
+            robot=body["deviceId"],
+            language=body.get("language") or ReplyLanguage("en").of(body["text"]),
+            at_home=body["via"] in _HOME_NETWORKS,
+            long_form=body["longForm"],
+            shaking=body["shaking"],
+        )
+        turn = await take_turn(self.chat, self.scene, body["text"], situation)
+        extras = {"face": turn.gesture, "sceneChanged": turn.scene_changed}
+        return web.json_response(
+            {"reply": turn.spoken, "text": turn.text, "mode": turn.channel}
+            | {key: value for key, value in extras.items() if value}
+        )
+
+    async def get_scene(self, request: web.Request) -> web.Response:
+        robot = _check(_SCENE, dict(request.query)).get("deviceId")
+        return web.json_response(asdict(await self.scene.get(robot)))
+
+    async def set_scene(self, request: web.Request) -> web.Response:
+        body = await _read(request, _SCENE)
+        robot = body.pop("deviceId", None)
+        if not body:
+            raise RequestError('Send "mode", "led" or both')
+        modes = await self.scene.set(by="person", robot=robot, **body)
+        return web.json_response(asdict(modes))
+
+    async def morning_brief(self, _request: web.Request) -> web.Response:
+        return web.json_response(
+            {"say": await self.scene.morning_brief(self.chat.now())}
+        )
+
+    async def presence(self, request: web.Request) -> web.Response:
+        body = await _read(request, _PRESENCE)
+        self.chat.surroundings.set_presence(
+            present=body["present"], since=body["sinceTs"] / 1000
+        )
+        return web.json_response({"ok": True})
+
+    async def observe(self, request: web.Request) -> web.Response:
+        body = await _read(request, _OBSERVE, MAX_FRAME_BODY_BYTES)
+        data = "".join(body["imageB64"].split())  # `base64` wraps its lines.
+        try:
+            base64.b64decode(data, validate=True)
+        except ValueError as error:
+            raise RequestError("imageB64: use the picture's bytes in base64") from error
+        sentence = await self.chat.observe(Image(body["mediaType"], data))
+        if sentence is None:
+            return web.json_response({"ok": True, "skipped": "no [[vision]] entry"})
+        return web.json_response({"ok": True, "observation": sentence})
+
+
+async def _read(
+    request: web.Request, shape: probatio.Schema, limit: int = MAX_BODY_BYTES
+) -> dict[str, Any]:
+    if (request.content_length or 0) > limit:
+        raise LimitError(f"This body may have {limit} bytes at most")
+    sent = await asyncio.wait_for(
+        request.clone(client_max_size=limit).read(), IDLE_SECONDS
+    )
+    with suppress(ValueError, RecursionError):
+        if isinstance(body := json.loads(sent), dict):
+            json.dumps(body, ensure_ascii=False).encode()  # Fails on a lone surrogate.
+            given = {key: value for key, value in body.items() if value is not None}
+            return _check(shape, given)
+    raise RequestError("Send a JSON object in UTF-8")
+
+
+def _check(shape: probatio.Schema, given: dict[str, Any]) -> dict[str, Any]:
+    try:
+        return dict(shape(given))
+    except probatio.MultipleInvalid as error:
+        raise RequestError("; ".join(map(describe, error.errors))) from error
