@@ -1,5 +1,7 @@
 """Stack-chan: a desk robot as a Home Assistant device and voice satellite."""
 
+from functools import partial
+
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.const import CONF_MAC, Platform
 from homeassistant.core import HomeAssistant
@@ -13,6 +15,7 @@ from .brain_coordinator import BrainConfigEntry, BrainCoordinator
 from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT
 from .coordinator import RobotConfigEntry, RobotCoordinator
 from .hub import async_get_hub
+from .relay import async_answer_brain
 from .robot.opus import is_available as opus_is_available
 from .services import async_setup_services
 from .settings import SettingsStore
@@ -81,6 +84,7 @@ async def _async_setup_robot(hass: HomeAssistant, entry: RobotConfigEntry) -> No
         ) from error
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS[KIND_ROBOT])
     _remove_unserved_entities(hass, entry)
+    coordinator.backends.start()
     if robot := hub.pairing.hand_over(coordinator.mac):
         coordinator.attach(robot, at_home=True)
 
@@ -99,7 +103,12 @@ def _remove_unserved_entities(hass: HomeAssistant, entry: RobotConfigEntry) -> N
 
 
 async def _async_setup_brain(hass: HomeAssistant, entry: BrainConfigEntry) -> None:
-    coordinator = entry.runtime_data = BrainCoordinator(hass, entry)
+    coordinator = entry.runtime_data = BrainCoordinator(
+        hass, entry, partial(async_answer_brain, hass)
+    )
+    entry.async_create_background_task(
+        hass, coordinator.link.run(), f"{DOMAIN} brain link"
+    )
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS[KIND_BRAIN])
     entry.async_create_background_task(
         hass, coordinator.async_refresh(), f"{DOMAIN} brain"

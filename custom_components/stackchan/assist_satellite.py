@@ -14,6 +14,7 @@ from homeassistant.components.assist_satellite import (
     AssistSatelliteEntityFeature,
 )
 from homeassistant.components.assist_satellite.const import PREANNOUNCE_URL
+from homeassistant.components.assist_satellite.entity import AssistSatelliteState
 from homeassistant.const import Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers import entity_registry as er
@@ -65,9 +66,14 @@ class RobotSatellite(RobotEntity, AssistSatelliteEntity):
         return self._select_entity_id("vad_sensitivity")
 
     @property
-    def is_announcing(self) -> bool:
-        """Whether an announcement, and not a turn, owns the entity's state."""
-        return self._is_announcing
+    def awaits_answer(self) -> bool:
+        """Whether `ask_question` is waiting for the next words."""
+        return self._ask_question_future is not None
+
+    def show(self, state: AssistSatelliteState) -> None:
+        """Follow a turn, unless an announcement owns the entity's state."""
+        if not self._is_announcing:
+            self._set_state(state)
 
     @override
     async def async_added_to_hass(self) -> None:

@@ -9,17 +9,30 @@ from homeassistant.const import CONF_TOKEN, CONF_URL
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import ConfigEntryAuthFailed
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
+from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.update_coordinator import DataUpdateCoordinator, UpdateFailed
+from homeassistant.util.signal_type import SignalType
 
-from .brain import BrainAuthError, BrainClient, BrainError, BrainInfo
+from .brain import BrainAuthError, BrainClient, BrainError, BrainInfo, BrainLink
+from .brain.link import RequestHandler
 from .const import CONF_INFO, DOMAIN
 
 _LOGGER = logging.getLogger(__name__)
 
 POLL_INTERVAL = timedelta(seconds=30)
 RETRY_SECONDS = 5
+LINK_CHANGED = SignalType[()](f"{DOMAIN}_brain_link")
 
 type BrainConfigEntry = ConfigEntry[BrainCoordinator]
+
+
+def linked_brain(hass: HomeAssistant) -> BrainCoordinator | None:
+    """Return the first brain that can take a turn now."""
+    for entry in hass.config_entries.async_entries(DOMAIN, include_ignore=False):
+        brain = getattr(entry, "runtime_data", None)
+        if isinstance(brain, BrainCoordinator) and brain.link.connected:
+            return brain
+    return None
 
 
 class BrainCoordinator(DataUpdateCoordinator[BrainInfo]):
@@ -27,7 +40,9 @@ class BrainCoordinator(DataUpdateCoordinator[BrainInfo]):
 
     config_entry: BrainConfigEntry
 
-    def __init__(self, hass: HomeAssistant, entry: BrainConfigEntry) -> None:
+    def __init__(
+        self, hass: HomeAssistant, entry: BrainConfigEntry, on_request: RequestHandler
+    ) -> None:
         super().__init__(
             hass,
             _LOGGER,
@@ -38,7 +53,20 @@ class BrainCoordinator(DataUpdateCoordinator[BrainInfo]):
         )
         session = async_get_clientsession(hass)
         self.client = BrainClient(session, entry.data[CONF_URL], entry.data[CONF_TOKEN])
+        self.link = BrainLink(
+            session,
+            entry.data[CONF_URL],
+            entry.data[CONF_TOKEN],
+            on_change=self._link_changed,
+            on_request=on_request,
+        )
         self.data = BrainInfo.from_dict(entry.data[CONF_INFO])
+
+    def _link_changed(self) -> None:
+        async_dispatcher_send(self.hass, LINK_CHANGED)
+        self.config_entry.async_create_background_task(
+            self.hass, self.async_refresh(), f"{DOMAIN} brain"
+        )
 
     @override
     async def _async_update_data(self) -> BrainInfo:

@@ -17,7 +17,8 @@ from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
 from homeassistant.util.signal_type import SignalType
 
-from .body import Body, Gesture, Policy
+from .body import Body, Gesture, LedMode, Policy, SceneMode
+from .body.decisions import Decider, ModeDecision, may_choose
 from .const import CONF_KIND, CONF_PROFILE, DOMAIN, KIND_ROBOT, MANUFACTURER
 from .errors import failure
 from .reflexes.presence import PresenceCoordinator
@@ -37,8 +38,9 @@ from .robot import (
     Transfers,
 )
 from .settings import Settings, SettingsStore
+from .understanding import Understanding
 from .upkeep import AvatarKeeper, StatusKeeper
-from .voice import AssistBackend, Conversation, Outbox, Said
+from .voice import Backends, Conversation, Outbox, Said
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -106,15 +108,19 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self.robot: Robot | None = None
         self.body = Body(self.profile)
         self.presence = PresenceCoordinator(hass, entry)
-        self.assist = AssistBackend(hass, self.mac)
+        self.understanding = Understanding(hass, self)
+        self.backends = Backends(hass, self)
+        self.assist = self.backends.assist
         self.avatar = AvatarKeeper(self.body, transfers)
         self.touch_signal = SignalType[Touched](f"{DOMAIN}_{self.mac}_touch")
         self.said_signal = SignalType[Said](f"{DOMAIN}_{self.mac}_said")
+        self.decision_signal = SignalType[ModeDecision](f"{DOMAIN}_{self.mac}_decision")
+        self.latency_signal = SignalType[dict[str, int]](f"{DOMAIN}_{self.mac}_latency")
         self._outbox = Outbox(hass, self.mac)
         self.conversation = Conversation(
             hass,
             self.body,
-            self.assist,
+            self.backends,
             self._outbox,
             on_speech=self.presence.notice,
             on_said=lambda said: async_dispatcher_send(hass, self.said_signal, said),
@@ -162,6 +168,7 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             self.robot.close()
         async with self._serving:
             self._set_reachable(reachable=False)
+        self.backends.close()
         await self._outbox.async_close()
         await self._store.async_save(self.data.settings)
 
@@ -173,6 +180,31 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             self._store.async_save_soon(settings)
         else:
             await self._store.async_save(settings)
+
+    async def async_set_modes(
+        self,
+        *,
+        by: Decider,
+        scene_mode: SceneMode | None = None,
+        led_mode: LedMode | None = None,
+    ) -> bool:
+        """Change the modes, if the decider may, and keep a record either way."""
+        allowed = scene_mode is None or may_choose(
+            by, scene_mode, self.data.settings.scene_mode
+        )
+        changes = {"scene_mode": scene_mode if allowed else None, "led_mode": led_mode}
+        self.note_decision(
+            ModeDecision("changed" if allowed else "refused", by, scene_mode, led_mode)
+        )
+        if changes := {
+            name: mode for name, mode in changes.items() if mode is not None
+        }:
+            await self.async_change(**changes)
+        return allowed
+
+    def note_decision(self, decision: ModeDecision) -> None:
+        """Put a decision on record."""
+        async_dispatcher_send(self.hass, self.decision_signal, decision)
 
     async def async_look(
         self, yaw: float | None = None, pitch: float | None = None
@@ -299,6 +331,7 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self.conversation.reconsider()
         if "privacy" in changed and settings.privacy:
             self.body.flash_privacy()
+        self.conversation.listening.hears_interruptions = settings.voice_interruption
         if "face" in changed:
             self.body.set_face(settings.face)
         if "light" in changed:
@@ -308,6 +341,8 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         if changed & {"unsent_volume", "unsent_brightness"}:
             self._status_keeper.refresh()
         self._publish(settings=settings)
+        if "voice" in changed:
+            self.backends.check_brain()
 
     def _handle(self, event: RobotEvent) -> None:
         match event:

@@ -1,6 +1,6 @@
 """What the entities of a robot, and of a brain, have in common."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import override
 
@@ -8,8 +8,10 @@ from homeassistant.helpers.device_registry import (
     DeviceEntryType,
     DeviceInfo,
 )
+from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity import EntityDescription
 from homeassistant.helpers.update_coordinator import CoordinatorEntity
+from homeassistant.util.signal_type import SignalType
 
 from .brain_coordinator import BrainCoordinator
 from .const import DOMAIN
@@ -58,6 +60,10 @@ class RobotEntity(CoordinatorEntity[RobotCoordinator]):
             self._needs_robot and self.coordinator.profile.firmware.stays_connected
         )
         return self.coordinator.data.reachable or not expected
+
+    def _follow[T](self, signal: SignalType[T], listener: Callable[[T], None]) -> None:
+        """Listen to a signal for as long as the entity exists."""
+        self.async_on_remove(async_dispatcher_connect(self.hass, signal, listener))
 
 
 class BrainEntity(CoordinatorEntity[BrainCoordinator]):

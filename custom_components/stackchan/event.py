@@ -1,12 +1,14 @@
-"""Touches of the head, and what the robot has said."""
+"""Touches of the head, what the robot has said, and who chose its mode."""
 
+from dataclasses import asdict
 from typing import override
 
 from homeassistant.components.event import EventEntity, EventEntityDescription
+from homeassistant.const import EntityCategory
 from homeassistant.core import HomeAssistant, callback
-from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
+from .body.decisions import ModeDecision
 from .coordinator import RobotConfigEntry
 from .entity import RobotEntity
 from .robot import Feature, Touched
@@ -18,6 +20,11 @@ PARALLEL_UPDATES = 0
 MAX_PAT_MS = 800
 TOUCH = EventEntityDescription(key="touch", event_types=["pat", "stroke"])
 REPLY = EventEntityDescription(key="reply", event_types=["spoken", "silent"])
+DECISION = EventEntityDescription(
+    key="mode_decision",
+    entity_category=EntityCategory.DIAGNOSTIC,
+    event_types=["changed", "refused", "turn"],
+)
 
 
 async def async_setup_entry(
@@ -27,7 +34,9 @@ async def async_setup_entry(
 ) -> None:
     """Add the event entities."""
     coordinator = entry.runtime_data
-    async_add_entities([ReplyEvent(coordinator, REPLY)])
+    async_add_entities(
+        [ReplyEvent(coordinator, REPLY), DecisionEvent(coordinator, DECISION)]
+    )
     if Feature.TOUCH in coordinator.profile.features:
         async_add_entities([TouchEvent(coordinator, TOUCH)])
 
@@ -41,8 +50,7 @@ class TouchEvent(RobotEntity, EventEntity):
     @override
     async def async_added_to_hass(self) -> None:
         await super().async_added_to_hass()
-        signal = self.coordinator.touch_signal
-        self.async_on_remove(async_dispatcher_connect(self.hass, signal, self._touched))
+        self._follow(self.coordinator.touch_signal, self._touched)
 
     @callback
     def _touched(self, touch: Touched) -> None:
@@ -59,10 +67,24 @@ class ReplyEvent(RobotEntity, EventEntity):
     @override
     async def async_added_to_hass(self) -> None:
         await super().async_added_to_hass()
-        signal = self.coordinator.said_signal
-        self.async_on_remove(async_dispatcher_connect(self.hass, signal, self._said))
+        self._follow(self.coordinator.said_signal, self._said)
 
     @callback
     def _said(self, said: Said) -> None:
         self._trigger_event("spoken" if said.aloud else "silent", {"text": said.text})
+        self.async_write_ha_state()
+
+
+class DecisionEvent(RobotEntity, EventEntity):
+    """Fires for each choice of a mode, so that history shows who chose what."""
+
+    @override
+    async def async_added_to_hass(self) -> None:
+        await super().async_added_to_hass()
+        self._follow(self.coordinator.decision_signal, self._decided)
+
+    @callback
+    def _decided(self, decision: ModeDecision) -> None:
+        details = asdict(decision)
+        self._trigger_event(details.pop("outcome"), details)
         self.async_write_ha_state()

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import override
+from typing import Any, override
 
 from homeassistant.components.assist_pipeline import (
     AssistPipelineSelect,
@@ -19,7 +19,7 @@ from .const import DOMAIN
 from .coordinator import RobotConfigEntry, RobotCoordinator
 from .entity import RobotEntity, RobotEntityDescription, supported
 from .robot import Face, Feature
-from .settings import Settings
+from .settings import BackendKind, Settings
 
 PARALLEL_UPDATES = 0
 
@@ -41,6 +41,12 @@ SELECTS = (
     ),
     RobotSelectDescription(
         key="scene_mode", choices=SceneMode, read=lambda settings: settings.scene_mode
+    ),
+    RobotSelectDescription(
+        key="voice",
+        entity_category=EntityCategory.CONFIG,
+        choices=BackendKind,
+        read=lambda settings: settings.voice,
     ),
     RobotSelectDescription(
         key="led_mode",
@@ -89,9 +95,11 @@ class RobotSelect(RobotEntity, SelectEntity):
     @override
     async def async_select_option(self, option: str) -> None:
         description = self.entity_description
-        await self.coordinator.async_change(
-            **{description.key: description.choices(option)}
-        )
+        change: dict[str, Any] = {description.key: description.choices(option)}
+        if description.choices in {SceneMode, LedMode}:
+            await self.coordinator.async_set_modes(by="home_assistant", **change)
+        else:
+            await self.coordinator.async_change(**change)
 
 
 class RobotPipelineSelect(AssistPipelineSelect):

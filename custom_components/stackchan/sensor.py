@@ -1,4 +1,4 @@
-"""The battery, the Wi-Fi signal and the announcements that wait."""
+"""The battery, the Wi-Fi signal, waiting announcements and the brain's latency."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,8 +10,8 @@ from homeassistant.components.sensor import (
     SensorEntityDescription,
     SensorStateClass,
 )
-from homeassistant.const import PERCENTAGE, EntityCategory
-from homeassistant.core import HomeAssistant
+from homeassistant.const import PERCENTAGE, EntityCategory, UnitOfTime
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .coordinator import RobotConfigEntry, RobotState
@@ -48,6 +48,14 @@ SENSORS = (
     ),
     RobotSensorDescription(key="waiting", read=lambda state: state.waiting),
 )
+LATENCY = SensorEntityDescription(
+    key="latency",
+    device_class=SensorDeviceClass.DURATION,
+    entity_category=EntityCategory.DIAGNOSTIC,
+    native_unit_of_measurement=UnitOfTime.MILLISECONDS,
+    state_class=SensorStateClass.MEASUREMENT,
+    suggested_display_precision=0,
+)
 
 
 async def async_setup_entry(
@@ -57,6 +65,7 @@ async def async_setup_entry(
 ) -> None:
     """Add the sensors."""
     coordinator = entry.runtime_data
+    async_add_entities([LatencySensor(coordinator, LATENCY)])
     async_add_entities(
         RobotSensor(coordinator, each) for each in supported(coordinator, SENSORS)
     )
@@ -71,3 +80,22 @@ class RobotSensor(RobotEntity, SensorEntity):
     @override
     def native_value(self) -> int | str | None:
         return self.entity_description.read(self.coordinator.data)
+
+
+class LatencySensor(RobotEntity, SensorEntity):
+    """From the end of the last request to the reply's first sound, with its stages."""
+
+    @override
+    async def async_added_to_hass(self) -> None:
+        await super().async_added_to_hass()
+        self._follow(self.coordinator.latency_signal, self._measured)
+
+    @callback
+    def _measured(self, milliseconds: dict[str, int]) -> None:
+        self._attr_native_value = milliseconds["total"]
+        self._attr_extra_state_attributes = {
+            f"{stage}_ms": value
+            for stage, value in milliseconds.items()
+            if stage != "total"
+        }
+        self.async_write_ha_state()

@@ -27,6 +27,7 @@ from .const import DOMAIN
 from .coordinator import RobotCoordinator, loaded_robots
 from .errors import mistake
 from .robot import PITCH_RANGE, YAW_RANGE, Feature
+from .settings import BackendKind
 from .voice import MAX_MESSAGE_LENGTH, Announcement
 from .voice.outbox import DEFAULT_EXPIRY
 
@@ -56,7 +57,7 @@ MESSAGE = Field(
     {"limit": MAX_MESSAGE_LENGTH},
     required=True,
 )
-QUIET = Field(cv.boolean, "invalid_choice", {"choices": "true, false"})
+FLAG = Field(cv.boolean, "invalid_choice", {"choices": "true, false"})
 EXPIRY = Field(
     probatio.All(cv.time_period, probatio.Range(timedelta(seconds=1), MAX_EXPIRY)),
     "invalid_duration",
@@ -100,6 +101,12 @@ async def _caption(
     robot.body.show_text(message, duration, lift_avatar=link.avatar_hides_captions)
 
 
+async def _listen(robot: RobotCoordinator, *, armed: bool = True) -> None:
+    if armed and robot.data.settings.voice is not BackendKind.BRAIN:
+        raise mistake("needs_brain", name=robot.display_name)
+    robot.conversation.arm_long_listening(armed=armed)
+
+
 async def _demo(robot: RobotCoordinator) -> None:
     await robot.async_connected_robot()
     robot.body.tour()
@@ -108,13 +115,14 @@ async def _demo(robot: RobotCoordinator) -> None:
 type Handler = Callable[..., Awaitable[JsonObjectType | None]]
 
 ACTIONS: dict[str, tuple[Handler, dict[str, Field]]] = {
-    "say": (_say, {"message": MESSAGE, "quiet": QUIET, "expires_in": EXPIRY}),
+    "say": (_say, {"message": MESSAGE, "quiet": FLAG, "expires_in": EXPIRY}),
     "gesture": (RobotCoordinator.async_gesture, {"gesture": GESTURE}),
     "look": (_look, {"yaw": _number(*YAW_RANGE), "pitch": _number(*PITCH_RANGE)}),
     "caption": (
         _caption,
         {"message": MESSAGE, "duration": _number(*CAPTION_SECONDS_RANGE)},
     ),
+    "listen": (_listen, {"armed": FLAG}),
     "demo": (_demo, {}),
 }
 

@@ -63,5 +63,13 @@ caption:
           max: 600
           unit_of_measurement: s
 
+listen:
+  target: *robots
+  fields:
+    armed:
+      default: true
+      selector:
+        boolean:
+
 demo:
   target: *robots

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import asdict, dataclass, field
+from enum import StrEnum
 from typing import Any, Self
 
 from homeassistant.core import HomeAssistant
@@ -17,6 +18,13 @@ STORAGE_VERSION = 1
 SAVE_DELAY_SECONDS = 2
 
 
+class BackendKind(StrEnum):
+    """Who hears and answers."""
+
+    ASSIST = "assist"
+    BRAIN = "brain"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     """Applied at every connection, so a robot that is away gets them later."""
@@ -24,6 +32,8 @@ class Settings:
     scene_mode: SceneMode | None = SceneMode.VOICE
     led_mode: LedMode = LedMode.AUTO
     privacy: bool = False
+    voice: BackendKind = BackendKind.ASSIST
+    voice_interruption: bool = False
     face: Face = Face.IDLE
     light: Light = field(default_factory=Light)
     pose: Pose | None = None
@@ -39,6 +49,8 @@ class Settings:
             scene_mode=data["scene_mode"] and SceneMode(data["scene_mode"]),
             led_mode=LedMode(data["led_mode"]),
             privacy=data["privacy"],
+            voice=BackendKind(data.get("voice", BackendKind.ASSIST)),
+            voice_interruption=data.get("voice_interruption", False),
             face=Face(data["face"]),
             light=Light(
                 light["on"],

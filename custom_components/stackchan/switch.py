@@ -1,4 +1,4 @@
-"""The privacy switch."""
+"""Privacy, and interruption by voice."""
 
 from typing import Any, override
 
@@ -12,8 +12,11 @@ from .entity import RobotEntity
 
 PARALLEL_UPDATES = 0
 
-# As a config entity it is not exposed to Assist, and so is out of a model's reach.
-PRIVACY = SwitchEntityDescription(key="privacy", entity_category=EntityCategory.CONFIG)
+# As config entities they are not exposed to Assist, and so are out of a model's reach.
+SWITCHES = [
+    SwitchEntityDescription(key=setting, entity_category=EntityCategory.CONFIG)
+    for setting in ("privacy", "voice_interruption")
+]
 
 
 async def async_setup_entry(
@@ -21,22 +24,24 @@ async def async_setup_entry(
     entry: RobotConfigEntry,
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
-    """Add the switch."""
-    async_add_entities([PrivacySwitch(entry.runtime_data, PRIVACY)])
+    """Add the switches."""
+    async_add_entities(SettingSwitch(entry.runtime_data, each) for each in SWITCHES)
 
 
-class PrivacySwitch(RobotEntity, SwitchEntity):
-    """While it is on, nothing that the microphone hears is used."""
+class SettingSwitch(RobotEntity, SwitchEntity):
+    """A switch whose key is the name of a setting."""
 
     @property
     @override
     def is_on(self) -> bool:
-        return self.coordinator.data.settings.privacy
+        return bool(
+            getattr(self.coordinator.data.settings, self.entity_description.key)
+        )
 
     @override
     async def async_turn_on(self, **kwargs: Any) -> None:
-        await self.coordinator.async_change(privacy=True)
+        await self.coordinator.async_change(**{self.entity_description.key: True})
 
     @override
     async def async_turn_off(self, **kwargs: Any) -> None:
-        await self.coordinator.async_change(privacy=False)
+        await self.coordinator.async_change(**{self.entity_description.key: False})

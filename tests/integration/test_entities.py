@@ -25,6 +25,7 @@ EVERY_ROBOT_HAS = {
         "head_pitch",
         "head_yaw",
     ),
+    *("latency", "mode_decision", "voice", "voice_interruption"),
     *("led_mode", "leds", "pipeline", "presence", "privacy", "reply", "satellite"),
     *("scene_mode", "speaker", "speech", "vad_sensitivity", "waiting", "wifi_signal"),
 }

@@ -16,6 +16,11 @@ class SceneMode(StrEnum):
     OFF = "off"
     AUTO = "auto"
 
+    def is_looser_than(self, other: SceneMode | None) -> bool:
+        """Whether this mode may allow something that the other forbids."""
+        order = (self.VOICE, self.AUTO, self.QUIET, self.SILENT, self.OFF, None)
+        return order.index(self) < order.index(other)
+
 
 class LedMode(StrEnum):
     """Whether the ring follows the scene mode, or overrules it."""

@@ -1,7 +1,8 @@
 """What the microphone hears, from its opening until its closing."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections import deque
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
 
 from .opus import Decoder
@@ -22,12 +23,19 @@ class Recording:
         self.unclaimed = True
         self.ended = False
         self._catch_up = catch_up
+        self._decoder: Decoder | None = None
+        self._put_back: deque[bytes] = deque()
         self._packets: asyncio.Queue[bytes] = asyncio.Queue(MAX_UNREAD_PACKETS)
 
     def add(self, packet: bytes) -> None:
         """Keep a packet, unless the recording has ended or is full."""
         with suppress(asyncio.QueueFull, asyncio.QueueShutDown):
             self._packets.put_nowait(packet)
+
+    def put_back(self, pcm: list[bytes]) -> None:
+        """Leave what was read, and all that follows, for the next listener."""
+        self._put_back.extend(pcm)
+        self.unclaimed = True
 
     def end(self) -> None:
         """Take no more packets."""
@@ -37,11 +45,14 @@ class Recording:
     def discard(self) -> None:
         """Take no more packets, and drop the unread ones."""
         self.ended, self.unclaimed = True, False
+        self._put_back.clear()
         self._packets.shutdown(immediate=True)
 
-    async def __aiter__(self) -> AsyncIterator[bytes]:
+    async def __aiter__(self) -> AsyncGenerator[bytes]:
         """Yield 16 kHz mono 16-bit PCM."""
-        decoder = Decoder()
+        decoder = self._decoder = self._decoder or Decoder()
+        while self._put_back:
+            yield self._put_back.popleft()
         gap_seconds = None  # The listener decides how long to wait for a first sound.
         while True:
             try:

@@ -1,6 +1,6 @@
 """Conversations and announcements: who has a robot's microphone and speaker."""
 
-from .assist import AssistBackend
+from .backends import Backends
 from .conversation import Conversation
 from .delivery import Said
 from .outbox import MAX_MESSAGE_LENGTH, Announcement, Outbox, Outcome
@@ -8,7 +8,7 @@ from .outbox import MAX_MESSAGE_LENGTH, Announcement, Outbox, Outcome
 __all__ = [
     "MAX_MESSAGE_LENGTH",
     "Announcement",
-    "AssistBackend",
+    "Backends",
     "Conversation",
     "Outbox",
     "Outcome",

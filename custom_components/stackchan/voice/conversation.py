@@ -17,9 +17,10 @@ from ..body import Body, Interrupter, Sound, SoundError
 from ..errors import failure, mistake
 from ..robot import Robot, RobotError
 from ..robot.microphone import Recording
-from .assist import AssistBackend
+from .backends import Backends
 from .delivery import Delivery, Said
 from .exchange import Ending, Exchange
+from .listening import Listening
 from .media import media_audio
 from .outbox import DEFAULT_EXPIRY, Announcement, Letter, Outbox, Outcome
 from .turn import Stage
@@ -40,7 +41,7 @@ class Conversation:
         self,
         hass: HomeAssistant,
         body: Body,
-        backend: AssistBackend,
+        backends: Backends,
         outbox: Outbox,
         *,
         on_speech: Callable[[], None],
@@ -49,10 +50,13 @@ class Conversation:
     ) -> None:
         self._hass = hass
         self._body = body
-        self._backend = backend
+        self._backends = backends
         self._outbox = outbox
-        self._delivery = Delivery(hass, body, backend, on_said)
-        self._exchange = Exchange(body, backend, self._delivery, on_speech)
+        self.listening = Listening(body)
+        self._delivery = Delivery(hass, body, backends, on_said)
+        self._exchange = Exchange(
+            body, backends, self._delivery, self.listening, on_speech
+        )
         self._on_change = on_change
         self._reachable = False
         self._summoned = False
@@ -84,6 +88,10 @@ class Conversation:
             self._outbox.release_callers()
             self._set_media(None)
 
+    def arm_long_listening(self, *, armed: bool = True) -> None:
+        """Let the next request be a long one, or take that back."""
+        self.listening.arm(armed=armed)
+
     def summon(self) -> None:
         """Drop whatever is going on for a person who wants to talk."""
         self._summoned = True
@@ -102,7 +110,7 @@ class Conversation:
     ) -> Outcome:
         """Return once it has been made, or as soon as it is clear that it must wait."""
         if announcement.media_id is None and self._body.policy.may_sound:
-            self._backend.open_voice().delete()  # Refuse now what could never be said.
+            self._backends.current.check_voice()  # Refuse now what could never be said.
         letter = self._outbox.add(announcement, expires_in)
         # The caller may be the very intent that the turn is waiting for.
         deadlock = Stage.THINKING <= self._exchange.stage < Stage.DONE
@@ -152,7 +160,7 @@ class Conversation:
 
     async def run(self, robot: Robot) -> None:
         """Serve a connected robot. Return after hanging up on it."""
-        self._follow_up_due = self._hushed = False
+        self._follow_up_due = self._hushed = self._backends.assist_has_asked = False
         try:
             while not robot.closed.is_set():
                 self._something_changed.clear()
@@ -185,7 +193,7 @@ class Conversation:
         elif self._follow_up_due and self._may_follow_up(robot):
             await self._converse(robot, invited=True)
         else:
-            self._follow_up_due = False
+            self._follow_up_due = self._backends.assist_has_asked = False
             await robot.stop_listening()
             return await self._idle(robot)
         return False
@@ -212,9 +220,11 @@ class Conversation:
         """Take a turn, for which either we or the person open the microphone."""
         self._follow_up_due = False
         recording = await robot.listen(lambda: invited and self._may_open_microphone())
-        await self._take_turn(robot, recording)
+        await self._take_turn(robot, recording, invited=invited)
 
-    async def _take_turn(self, robot: Robot, recording: Recording) -> None:
+    async def _take_turn(
+        self, robot: Robot, recording: Recording, *, invited: bool
+    ) -> None:
         # A factory robot is about to be gone, and hears follow-ups without a pop.
         factory = not robot.firmware.stays_connected
         if self._body.policy.privacy:
@@ -226,14 +236,16 @@ class Conversation:
         ending = await self._exchange.take_turn(
             robot,
             recording,
+            invited=invited,
             give_way=lambda: factory and self._outbox.next_due() is not None,
         )
-        wanted = ending is Ending.ASKED_BACK or (factory and ending is not Ending.OVER)
+        wanted = ending is Ending.GOES_ON or (factory and ending is not Ending.OVER)
         self._follow_up_due = wanted and self._follow_ups_left > 0
         self._follow_ups_left -= 1
 
     async def _deliver(self, robot: Robot, letter: Letter) -> None:
         question = letter.announcement.is_question
+        self._backends.assist_has_asked |= question
         began = asyncio.Event()
         recording = None
         self._yield_when(robot, lambda: question and not self._may_open_microphone())
@@ -263,7 +275,7 @@ class Conversation:
                 self._set_letter(None)
         if recording is not None:
             self._follow_ups_left = MAX_FOLLOW_UPS
-            await self._take_turn(robot, recording)
+            await self._take_turn(robot, recording, invited=True)
 
     def _cut_short(self, letter: Letter) -> None:
         """Be done with an announcement that a person stopped on purpose."""

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 from homeassistant.components import tts
 from homeassistant.core import HomeAssistant
+from homeassistant.exceptions import HomeAssistantError
 
 from ..body import Body, Gesture, Sound, SoundError
+from ..body.speaker import PauseHandler
 from ..robot import Robot
-from .assist import AssistBackend
+from .backends import Backends
 from .media import media_audio, speech_audio
 from .outbox import Announcement
 
@@ -29,57 +31,58 @@ class Delivery:
         self,
         hass: HomeAssistant,
         body: Body,
-        backend: AssistBackend,
+        backends: Backends,
         on_said: Callable[[Said], None],
     ) -> None:
         self._hass = hass
         self._body = body
-        self._backend = backend
+        self._backends = backends
         self._on_said = on_said
 
     async def announce(
         self, robot: Robot, announcement: Announcement, on_start: Callable[[], None]
     ) -> bool:
         """Make an announcement, and return whether it was heard to its end."""
-
-        def caption() -> str:
-            on_start()
-            return announcement.message
-
         if self._body.policy.may_sound:
             with ExitStack() as cleanup:
                 sounds = await self._prepare(announcement, cleanup)
-                if await self.speak(robot, sounds, caption, quiet=announcement.quiet):
+                if await self.speak(
+                    robot,
+                    sounds,
+                    lambda: announcement.message,
+                    quiet=announcement.quiet,
+                    on_start=on_start,
+                ):
                     return True
         else:
             await self._body.finish_performing()  # The last caption may be unread.
         self.mime(robot, announcement.message, Gesture.NOD)
         return False
 
-    async def speak(
+    async def speak(  # noqa: PLR0913 - all but three are options
         self,
         robot: Robot,
         sounds: list[Sound],
         text: Callable[[], str],
         *,
         quiet: bool = False,
+        on_start: Callable[[], None] = lambda: None,
+        on_pause: PauseHandler | None = None,
     ) -> bool:
-        """Play sounds with a caption, which is first asked for when they begin.
-
-        Return False if the mode stopped them.
-        """
+        """Play sounds with a caption. Return False if the mode stopped them."""
         began = False
 
         def begin() -> None:
             nonlocal began
             began = True
+            on_start()
             self._body.show_text(text())
 
         # An interrupted speech was still a speech.
         heard = True
         try:
             heard = await self._body.speaker.play(
-                robot, *sounds, quiet=quiet, on_start=begin
+                robot, *sounds, quiet=quiet, on_start=begin, on_pause=on_pause
             )
         except SoundError:
             heard = False
@@ -90,6 +93,19 @@ class Delivery:
             if began and heard and text().strip():
                 self._on_said(Said(text().strip(), aloud=True))
         return heard
+
+    async def say(
+        self, robot: Robot, text: str, gesture: Gesture, *, quiet: bool = False
+    ) -> None:
+        """Speak a text, or mime it if that is forbidden or fails."""
+        if self._body.policy.may_sound:
+            with (
+                suppress(HomeAssistantError, SoundError),
+                closing(self._backends.current.synthesize(text)) as sound,
+            ):
+                if await self.speak(robot, [sound], lambda: text, quiet=quiet):
+                    return
+        self.mime(robot, text, gesture)
 
     def mime(self, robot: Robot, text: str, gesture: Gesture) -> None:
         """Say something without a sound."""
@@ -116,7 +132,7 @@ class Delivery:
             speech = (
                 Sound(speech_audio(begun))
                 if begun
-                else self._backend.synthesize(announcement.message)
+                else self._backends.current.synthesize(announcement.message)
             )
             main = cleanup.enter_context(closing(speech))
         await main.ready()

@@ -2,16 +2,16 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from enum import Enum, auto
-
-from homeassistant.exceptions import HomeAssistantError
 
 from ..body import LISTENING_RING, Body, Gesture, Priority, SoundError
 from ..robot import Face, Robot
 from ..robot.microphone import Recording
-from .assist import AssistBackend
+from .backend import Request
+from .backends import Backends
 from .delivery import Delivery
+from .listening import Listening
 from .turn import Stage, Turn
 
 _LOGGER = logging.getLogger(__name__)
@@ -19,7 +19,10 @@ _LOGGER = logging.getLogger(__name__)
 FIRST_WORD_SECONDS = 8.0
 # Enough to start talking, when something else is waiting to be said.
 BRIEF_FIRST_WORD_SECONDS = 2.0
-MAX_REQUEST_SECONDS = 20.0
+MAX_REQUEST_SECONDS = 35.0
+MAX_LONG_REQUEST_SECONDS = 60.0
+# A reply that comes this soon is not held up by closing the microphone or a new face.
+PROMPT_REPLY_SECONDS = 0.15
 MAX_THINKING_SECONDS = 60.0
 APOLOGIES = {
     "en": "Sorry, something went wrong. Please try again.",
@@ -33,7 +36,7 @@ class Ending(Enum):
 
     OVER = auto()
     ANSWERED = auto()
-    ASKED_BACK = auto()
+    GOES_ON = auto()
     GAVE_WAY = auto()
 
 
@@ -43,13 +46,15 @@ class Exchange:
     def __init__(
         self,
         body: Body,
-        backend: AssistBackend,
+        backends: Backends,
         delivery: Delivery,
+        listening: Listening,
         on_speech: Callable[[], None],
     ) -> None:
         self._body = body
-        self._backend = backend
+        self._backends = backends
         self._delivery = delivery
+        self._listening = listening
         self._on_speech = on_speech
         self._turn: Turn | None = None
 
@@ -59,23 +64,31 @@ class Exchange:
         return self._turn.stage if self._turn else Stage.LISTENING
 
     async def take_turn(
-        self, robot: Robot, recording: Recording, give_way: Callable[[], bool]
+        self,
+        robot: Robot,
+        recording: Recording,
+        *,
+        invited: bool,
+        give_way: Callable[[], bool],
     ) -> Ending:
         """Hear a request and answer it. If nobody speaks, end without a sound."""
-        aloud = self._body.policy.may_sound
+        request = self._listening.request(robot, recording, after_own_speech=invited)
         try:
-            async with self._backend.turn(recording, aloud=aloud) as self._turn:
+            async with self._backends.turn(request) as self._turn:
                 turn = self._turn
                 with self._listening_light(robot):
-                    unheard = await self._hear(turn, recording, give_way)
-                await robot.stop_listening()
+                    unheard = await self._hear(turn, request, give_way)
+                self._listening.finish(request, heard=unheard is None)
                 ending = unheard or await self._answer(robot, turn)
         finally:
             self._turn = None
         if turn.failure is None:
             return ending
         _LOGGER.warning("A voice turn failed: %s", turn.failure)
-        await self._apologise(robot)
+        await robot.stop_listening()
+        self._body.gesture(Gesture.SAD)
+        apology = APOLOGIES.get(self._backends.assist.language[:2], APOLOGIES["en"])
+        await self._delivery.say(robot, apology, Gesture.SAD)
         return Ending.OVER
 
     def _listening_light(self, robot: Robot) -> AbstractContextManager[None]:
@@ -84,7 +97,7 @@ class Exchange:
         return self._body.leds.holding("listening", Priority.AMBIENT, LISTENING_RING)
 
     async def _hear(
-        self, turn: Turn, recording: Recording, give_way: Callable[[], bool]
+        self, turn: Turn, request: Request, give_way: Callable[[], bool]
     ) -> Ending | None:
         """Wait for the end of a request, or say why there is none."""
         for _ in range(round(FIRST_WORD_SECONDS / BRIEF_FIRST_WORD_SECONDS)):
@@ -96,35 +109,51 @@ class Exchange:
             return Ending.OVER
         if turn.stage is not Stage.DONE:
             self._on_speech()
-        if not await turn.reach(Stage.THINKING, MAX_REQUEST_SECONDS):
+        limit = MAX_LONG_REQUEST_SECONDS if request.long_form else MAX_REQUEST_SECONDS
+        if not await turn.reach(Stage.THINKING, limit):
             turn.advance(Stage.THINKING)
-        recording.end()
         return None
 
     async def _answer(self, robot: Robot, turn: Turn) -> Ending:
+        if not await turn.reach(Stage.ANSWERING, PROMPT_REPLY_SECONDS):
+            await self._think(robot, turn)
+        if not (
+            await self._speak_reply(robot, turn) or await self._convey_text(robot, turn)
+        ):
+            return Ending.OVER
+        if self._listening.was_cut_in_on:
+            return Ending.GOES_ON
+        if turn.failure is None and (postscript := turn.postscript()):
+            await self._delivery.say(robot, postscript, Gesture.THINK, quiet=turn.quiet)
+        if turn.ends_conversation or not turn.understood:
+            return Ending.OVER
+        return (
+            Ending.GOES_ON if turn.expects_answer or turn.is_chat else Ending.ANSWERED
+        )
+
+    async def _think(self, robot: Robot, turn: Turn) -> None:
+        await robot.stop_listening()
         with self._body.face.holding("thinking", Priority.CONVERSATION, Face.THINKING):
             if not await turn.reach(Stage.ANSWERING, MAX_THINKING_SECONDS):
                 turn.fail("no reply came in time")
             with suppress(SoundError):  # Playing it reports that.
                 if turn.sound is not None:
                     await turn.sound.ready()
-        if not await self._speak_reply(robot, turn):
-            if not await turn.reach(Stage.DONE, MAX_THINKING_SECONDS):
-                turn.fail("the reply did not end in time")
-            if turn.failure is not None or not turn.text:
-                return Ending.OVER
-            self._delivery.mime(robot, turn.text, _gesture_for(turn))
-        if not turn.understood:
-            return Ending.OVER
-        return Ending.ASKED_BACK if turn.expects_answer else Ending.ANSWERED
 
     async def _speak_reply(self, robot: Robot, turn: Turn) -> bool:
-        if turn.sound is None:
+        if turn.sound is None or turn.silent:
             return False
         # A streamed reply starts with the words so far as its caption.
         turn.on_done = lambda: self._body.extend_text(turn.text)
         try:
-            return await self._delivery.speak(robot, [turn.sound], lambda: turn.text)
+            return await self._delivery.speak(
+                robot,
+                [turn.sound],
+                lambda: turn.text,
+                quiet=turn.quiet,
+                on_start=turn.on_sound,
+                on_pause=self._listening.pause_handler(robot),
+            )
         except SoundError as error:
             if turn.failure is None:
                 _LOGGER.warning("A reply is shown, as it cannot be spoken: %s", error)
@@ -132,20 +161,25 @@ class Exchange:
         finally:
             turn.on_done = lambda: None
 
-    async def _apologise(self, robot: Robot) -> None:
-        apology = APOLOGIES.get(self._backend.language[:2], APOLOGIES["en"])
-        if self._body.policy.may_sound:
-            self._body.gesture(Gesture.SAD)
-            with (
-                suppress(HomeAssistantError, SoundError),
-                closing(self._backend.synthesize(apology)) as sound,
-            ):
-                if await self._delivery.speak(robot, [sound], lambda: apology):
-                    return
-        self._delivery.mime(robot, apology, Gesture.SAD)
+    async def _convey_text(self, robot: Robot, turn: Turn) -> bool:
+        """Deliver a reply that was not played, and return whether there was one."""
+        await robot.stop_listening()
+        if not await turn.reach(Stage.DONE, MAX_THINKING_SECONDS):
+            turn.fail("the reply did not end in time")
+        if turn.failure is not None or not turn.text.strip():
+            return False
+        if turn.sound is None and not turn.silent:
+            await self._delivery.say(
+                robot, turn.text, _gesture_for(turn), quiet=turn.quiet
+            )
+        else:
+            self._delivery.mime(robot, turn.text, _gesture_for(turn))
+        return True
 
 
 def _gesture_for(turn: Turn) -> Gesture:
+    if turn.gesture is not None:
+        return turn.gesture
     if not turn.understood:
         return Gesture.SHAKE
     return Gesture.THINK if turn.expects_answer else Gesture.NOD

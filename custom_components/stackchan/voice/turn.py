@@ -5,7 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from enum import IntEnum, auto
 
-from ..body import Sound
+from ..body import Gesture, Sound
+from ..understanding import Answer
 
 
 class Stage(IntEnum):
@@ -26,11 +27,20 @@ class Turn:
         # It grows while a streamed reply plays, and is whole once the turn is done.
         self.text = ""
         self.sound: Sound | None = None
+        self.quiet = False
+        self.silent = False
+        self.gesture: Gesture | None = None
         self.expects_answer = False
+        # A chat goes on until nobody answers, where a command is done with.
+        self.is_chat = False
+        self.ends_conversation = False
         self.understood = True
         # A code or a type of error, never the words that were spoken.
         self.failure: str | None = None
         self.on_done: Callable[[], None] = lambda: None
+        self.on_sound: Callable[[], None] = lambda: None
+        # Asked once the whole reply has been said, for words that must follow it.
+        self.postscript: Callable[[], str | None] = lambda: None
         self._reached = {stage: asyncio.Event() for stage in Stage}
 
     def advance(self, stage: Stage) -> None:
@@ -43,6 +53,13 @@ class Turn:
                 event.set()
         if stage is Stage.DONE:
             self.on_done()
+
+    def take(self, answer: Answer) -> None:
+        """Reply with what a command or an intent answered."""
+        self.text = answer.text
+        self.expects_answer = answer.expects_answer
+        self.ends_conversation = answer.ends_conversation
+        self.understood = answer.understood
 
     def fail(self, cause: str) -> None:
         """End the turn badly, cutting short a reply that would never end by itself."""

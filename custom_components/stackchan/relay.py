@@ -1,0 +1,36 @@
+"""What the brain asks of Home Assistant, which holds each robot's modes."""
+
+from typing import Any
+
+from homeassistant.core import HomeAssistant
+
+from .body import LedMode, SceneMode
+from .brain import BrainError
+from .coordinator import loaded_robots
+
+
+async def async_answer_brain(
+    hass: HomeAssistant, method: str, params: dict[str, Any]
+) -> dict[str, Any]:
+    """Read or set the modes. An empty answer leaves the matter to the brain."""
+    everyone = loaded_robots(hass)
+    if method not in {"scene.get", "scene.set"} or not everyone:
+        return {}
+    name = params.get("robot")
+    robots = [
+        each for each in everyone if name in (each.mac, each.device_id)
+    ] or everyone
+    if method == "scene.set":
+        try:
+            scene_mode = SceneMode(params["mode"]) if params.get("mode") else None
+            led_mode = LedMode(params["led"]) if params.get("led") else None
+        except ValueError as error:
+            raise BrainError("No such mode") from error
+        for robot in robots:
+            await robot.async_set_modes(
+                by="api" if params.get("by") == "person" else "model",
+                scene_mode=scene_mode,
+                led_mode=led_mode,
+            )
+    settings = robots[0].data.settings
+    return {"mode": settings.scene_mode or SceneMode.OFF, "led": settings.led_mode}

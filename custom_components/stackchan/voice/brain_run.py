@@ -1,0 +1,186 @@
+"""One turn on the brain's link, followed as a turn of the conversation."""
+
+import asyncio
+import time
+from contextlib import suppress
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from homeassistant.components.assist_satellite.entity import AssistSatelliteState
+from homeassistant.helpers.dispatcher import async_dispatcher_send
+
+from ..body import Gesture, LedMode, SceneMode, Sound, WavStream
+from ..body.decisions import ModeDecision
+from ..brain import (
+    Audio,
+    BrainTurn,
+    Committed,
+    Cue,
+    Done,
+    Draft,
+    SpeechEnded,
+    SpeechStarted,
+    ToolCall,
+    Words,
+)
+from ..robot import Face
+from ..understanding import Deed
+from .backend import Request
+from .turn import Stage, Turn
+
+if TYPE_CHECKING:
+    from ..coordinator import RobotCoordinator
+
+# After a noise that held no words, the brain would listen on to its own limit.
+WORDLESS_SECONDS = 10.0
+MAX_UNPLAYED_PIECES = 256
+FACE_SECONDS = 6.0
+
+
+class BrainRun:
+    """Recognises commands on each draft, and acts only on the one that is committed."""
+
+    def __init__(
+        self, robot: RobotCoordinator, turn: Turn, remote: BrainTurn, request: Request
+    ) -> None:
+        self._robot = robot
+        self._turn = turn
+        self._remote = remote
+        self._request = request
+        self._language = robot.assist.language
+        self._recognised: dict[int, asyncio.Task[Deed | None]] = {}
+        self._audio: asyncio.Queue[bytes] = asyncio.Queue(MAX_UNPLAYED_PIECES)
+        self._heard_at = self._speech_ended_at = time.monotonic()
+        self._waited_ms: int | None = None
+        self._timings_ms: dict[str, int] | None = None
+        turn.on_sound = self._sound_began
+
+    async def follow(self) -> None:
+        """Send the microphone, and handle events until the brain is done."""
+        self._robot.assist.show(AssistSatelliteState.LISTENING)
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                sending = tasks.create_task(self._send_microphone())
+                async for event in self._remote:
+                    await self._handle(event, tasks)
+                sending.cancel()
+        finally:
+            self._audio.shutdown()
+
+    async def _handle(self, event: object, tasks: asyncio.TaskGroup) -> None:
+        turn = self._turn
+        self._heard_at = time.monotonic()
+        match event:
+            case SpeechStarted():
+                turn.advance(Stage.HEARING)
+            case Draft(number, text):
+                self._recognised[number] = tasks.create_task(
+                    self._recognise(number, text)
+                )
+            case SpeechEnded():
+                self._speech_ended_at = time.monotonic()
+                turn.advance(Stage.THINKING)
+                self._robot.assist.show(AssistSatelliteState.PROCESSING)
+            case Committed(number):
+                await self._commit(number)
+            case Cue():
+                await self._obey(event)
+            case Words(text) if turn.is_chat:
+                turn.text += text
+            case Audio(data):
+                await self._play(data)
+            case ToolCall():
+                tasks.create_task(self._run_tool(event))
+            case Done(expects_answer, timings_ms):
+                turn.expects_answer |= expects_answer and turn.is_chat
+                self._timings_ms = timings_ms
+                self._report_latency()
+
+    async def _send_microphone(self) -> None:
+        async for pcm in self._request.audio:
+            self._remote.send_audio(pcm)
+            wordless = time.monotonic() - self._heard_at > WORDLESS_SECONDS
+            if wordless and not self._request.long_form:
+                break
+        self._remote.end_audio()
+
+    async def _recognise(self, number: int, text: str) -> Deed | None:
+        # What is overheard at length is no command.
+        understanding = self._robot.understanding
+        deed = (
+            None
+            if self._request.long_form
+            else await understanding.recognise(text, self._language)
+        )
+        self._remote.claim(number, handled=deed is not None)
+        return deed
+
+    async def _commit(self, number: int) -> None:
+        self._turn.advance(Stage.THINKING)
+        if deed := await self._recognised[number]:
+            self._turn.take(await deed())
+            self._remote.say(self._turn.text)
+        else:
+            self._turn.is_chat = True
+            self._turn.postscript = self._question_still_to_ask
+
+    def _question_still_to_ask(self) -> str | None:
+        understanding = self._robot.understanding
+        question = understanding.ask(self._turn.text)
+        self._turn.expects_answer |= understanding.pending_question
+        return question
+
+    async def _obey(self, cue: Cue) -> None:
+        robot, turn = self._robot, self._turn
+        channel = _known(SceneMode, cue.channel)
+        if channel and robot.body.policy.scene_mode is SceneMode.AUTO:
+            turn.quiet |= channel is SceneMode.QUIET
+            turn.silent |= channel in {SceneMode.SILENT, SceneMode.OFF}
+            robot.note_decision(ModeDecision("turn", "model", channel))
+        if gesture := _known(Gesture, cue.gesture):
+            turn.gesture = gesture
+            robot.body.gesture(gesture)
+        if face := _known(Face, cue.face):
+            robot.body.express(face, FACE_SECONDS)
+        scene_mode = _known(SceneMode, cue.set_mode)
+        led_mode = _known(LedMode, cue.set_led_mode)
+        if scene_mode or led_mode:
+            await robot.async_set_modes(
+                by="model", scene_mode=scene_mode, led_mode=led_mode
+            )
+
+    async def _run_tool(self, call: ToolCall) -> None:
+        result = await self._robot.understanding.run_tool(
+            call.name, call.arguments, self._language
+        )
+        self._remote.tool_result(call.id, result)
+
+    async def _play(self, piece: bytes) -> None:
+        if self._turn.silent or not self._robot.body.policy.may_sound:
+            return  # Nobody would take it out of the queue.
+        await self._audio.put(piece)
+        if self._turn.sound is None:
+            self._turn.sound = Sound(self._reply_audio())
+            self._turn.advance(Stage.ANSWERING)
+
+    async def _reply_audio(self) -> WavStream:
+        with suppress(asyncio.QueueShutDown):
+            while True:
+                yield await self._audio.get()
+
+    def _sound_began(self) -> None:
+        self._waited_ms = round((time.monotonic() - self._speech_ended_at) * 1000)
+        self._robot.assist.show(AssistSatelliteState.RESPONDING)
+        self._report_latency()
+
+    def _report_latency(self) -> None:
+        """Publish the figures once both halves are known, in whichever order."""
+        if self._waited_ms is not None and self._timings_ms is not None:
+            total = self._timings_ms.get("pause", 0) + self._waited_ms
+            figures = self._timings_ms | {"total": total}
+            async_dispatcher_send(self._robot.hass, self._robot.latency_signal, figures)
+
+
+def _known[E: StrEnum](kind: type[E], name: str | None) -> E | None:
+    """Return what a model named, unless it made the name up."""
+    return kind(name) if name is not None and name in kind else None
