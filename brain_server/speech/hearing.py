@@ -21,7 +21,9 @@ class Recognizer(Engine, Protocol):
 
     languages: Sequence[str]
 
-    async def transcribe(self, speech: Samples, language: str) -> str:
+    async def transcribe(
+        self, speech: Samples, language: str, vocabulary: Sequence[str]
+    ) -> str:
         """Return the words in trimmed 16 kHz speech, or raise `EngineError`."""
 
 
@@ -42,13 +44,17 @@ class Hearing(Role[Recognizer]):
         """Raise `RequestError` unless some engine serves the language."""
         _serving(self.engines, language)
 
-    async def transcribe(self, recording: Samples, language: str) -> str:
+    async def transcribe(
+        self, recording: Samples, language: str, vocabulary: Sequence[str]
+    ) -> str:
         """Return the words in a 16 kHz recording, or "" if nobody spoke."""
         engines, code = _serving(self.engines, language), base_language(language)
         speech = await asyncio.to_thread(isolate_speech, recording)
         if not speech.size:
             return ""
-        text = await first_success(engines, lambda each: each.transcribe(speech, code))
+        text = await first_success(
+            engines, lambda each: each.transcribe(speech, code, vocabulary)
+        )
         if code == "zh":
             return await asyncio.to_thread(_in_one_script, text, language)
         return text

@@ -14,6 +14,7 @@ from ..engines import Status
 from ..local_model import LocalModel
 from .audio import HEARING_RATE, Samples
 from .vad import isolate_speech, split_at_a_pause
+from .vocabulary import propose_repairs
 from .whisper_files import find_whisper
 
 # Whisper was trained on 30 s. A shorter window is proportionally less work, but the
@@ -25,6 +26,13 @@ FULL_WINDOW_SECONDS = 30
 # Beyond any real speaker in any script, so reaching it means a loop.
 TOKENS_PER_SECOND = 12
 SPARE_TOKENS = 12
+MAX_COMMAND_SECONDS = 10
+# A prompt and a text of this length fit the decoder's 448 positions.
+MAX_SCORED_TOKENS = 220
+# How much worse than what was heard a name may fit. Unknown names that merely sound
+# like a known one begin just above it.
+MAX_REPAIR_NATS = 3.25
+HOPELESS_NATS = 13
 THREADS = min(4, os.process_cpu_count() or 1)
 
 _REPEAT = regex.compile(r"(.{12}).*\1|(.{2,})\2$")
@@ -43,46 +51,91 @@ class Whisper:
         )
         silence = np.zeros(HEARING_RATE, np.float32)
         isolate_speech(silence)
-        self._decode_short(silence, "en", MIN_WINDOW_SECONDS)
+        _Window(self.model, silence, "en", MIN_WINDOW_SECONDS).decode()
 
-    def transcribe(self, speech: Samples, language: str) -> str:
+    def transcribe(
+        self, speech: Samples, language: str, vocabulary: Sequence[str]
+    ) -> str:
         """Try the short window, and fall back to the full one when in doubt."""
         seconds = math.ceil(len(speech) / HEARING_RATE)
         window_seconds = max(MIN_WINDOW_SECONDS, seconds + MARGIN_SECONDS)
         if window_seconds > FULL_WINDOW_SECONDS:
             halves = split_at_a_pause(speech)
-            return " ".join(self.transcribe(half, language) for half in halves)
-        if (
-            self._allows_short_window
-            and (text := self._decode_short(speech, language, window_seconds))
-            and not repeats_itself(text)
-        ):
-            return text
-        segments, _ = self.model.transcribe(
-            speech, language, beam_size=1, temperature=0, without_timestamps=True
-        )
-        return "".join(segment.text for segment in segments).strip()
+            return " ".join(self.transcribe(half, language, ()) for half in halves)
+        if not self._allows_short_window:
+            window_seconds = FULL_WINDOW_SECONDS
+        window = _Window(self.model, speech, language, window_seconds)
+        text = window.decode()
+        if not text or repeats_itself(text):
+            segments, _ = self.model.transcribe(
+                speech, language, beam_size=1, temperature=0, without_timestamps=True
+            )
+            text = "".join(segment.text for segment in segments).strip()
+        if language == "en" and seconds <= MAX_COMMAND_SECONDS:
+            return _repair_name(text, window, vocabulary)
+        return text
 
-    def _decode_short(self, speech: Samples, language: str, window_seconds: int) -> str:
-        """Return the text, or "" if the model did not come to an end."""
-        tokenizer = Tokenizer(
-            self.model.hf_tokenizer,
-            self.model.model.is_multilingual,
-            "transcribe",
-            language,
+
+class _Window:
+    """Speech, encoded once, to decode and to score texts against."""
+
+    def __init__(
+        self, model: WhisperModel, speech: Samples, language: str, seconds: int
+    ) -> None:
+        self._model = model.model
+        self._tokenizer = Tokenizer(
+            model.hf_tokenizer, model.model.is_multilingual, "transcribe", language
         )
-        padded = np.pad(speech, (0, window_seconds * HEARING_RATE - len(speech)))
-        features = self.model.feature_extractor(padded, padding=0)
-        prompt = [*tokenizer.sot_sequence, tokenizer.no_timestamps]
-        max_tokens = SPARE_TOKENS + TOKENS_PER_SECOND * len(speech) // HEARING_RATE
-        [result] = self.model.model.generate(
-            self.model.encode(features),
-            [prompt],
+        padded = np.pad(speech, (0, seconds * HEARING_RATE - len(speech)))
+        features = model.feature_extractor(padded, padding=0)
+        self._frames = features.shape[-1]
+        self._encoded = model.encode(features)
+        self._max_tokens = (
+            SPARE_TOKENS + TOKENS_PER_SECOND * len(speech) // HEARING_RATE
+        )
+
+    def decode(self) -> str:
+        """Return the text, or "" if the model did not come to an end."""
+        [result] = self._model.generate(
+            self._encoded,
+            [[*self._tokenizer.sot_sequence, self._tokenizer.no_timestamps]],
             beam_size=1,
-            max_length=2 * max_tokens,  # CTranslate2 gives half of it to new tokens.
+            max_length=2 * self._max_tokens,  # CTranslate2 gives half to new tokens.
         )
         [tokens] = result.sequences_ids
-        return tokenizer.decode(tokens).strip() if len(tokens) < max_tokens else ""
+        ended = len(tokens) < self._max_tokens
+        return self._tokenizer.decode(tokens).strip() if ended else ""
+
+    def surprise(self, text: str, prompt: str = "") -> float:
+        """Return how badly a text fits the speech: its negative log-likelihood."""
+        context = [self._tokenizer.sot_prev, *self._tokens(prompt)] if prompt else []
+        [result] = self._model.align(
+            self._encoded,
+            [*context, *self._tokenizer.sot_sequence],
+            [self._tokens(text)],
+            self._frames,
+        )
+        return -float(np.log(np.maximum(result.text_token_probs, 1e-12)).sum())
+
+    def _tokens(self, text: str) -> list[int]:
+        # Without its bars, a name cannot spell one of Whisper's control tokens.
+        plain = regex.sub(r"[|\p{Surrogate}]", " ", text)
+        return list(self._tokenizer.encode(f" {plain}")[:MAX_SCORED_TOKENS])
+
+
+def _repair_name(text: str, window: _Window, vocabulary: Sequence[str]) -> str:
+    """Put in a name of the household if it fits the speech nearly as well."""
+    if not (repairs := propose_repairs(text, vocabulary)):
+        return text
+    surprises = {repair: window.surprise(repair.prose) for repair in repairs}
+    best = min(repairs, key=surprises.__getitem__)
+    unprompted = surprises[best] - window.surprise(text)
+    if unprompted > HOPELESS_NATS:
+        return text
+    # Unprompted, Whisper doubts any rare name; prompted, it believes too much.
+    prompt = f"the {best.name.lower()}."
+    prompted = window.surprise(best.prose, prompt) - window.surprise(text, prompt)
+    return best.text if (unprompted + prompted) / 2 <= MAX_REPAIR_NATS else text
 
 
 def repeats_itself(text: str) -> bool:
@@ -111,6 +164,10 @@ class WhisperRecognizer:
         """Load the model."""
         await self._model.warm_up()
 
-    async def transcribe(self, speech: Samples, language: str) -> str:
+    async def transcribe(
+        self, speech: Samples, language: str, vocabulary: Sequence[str]
+    ) -> str:
         """Return the words in trimmed speech."""
-        return await self._model.run(lambda model: model.transcribe(speech, language))
+        return await self._model.run(
+            lambda model: model.transcribe(speech, language, vocabulary)
+        )

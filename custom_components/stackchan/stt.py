@@ -11,6 +11,7 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from .brain import BrainError
 from .brain_coordinator import BrainConfigEntry
 from .entity import BrainEntity
+from .vocabulary import async_get_vocabulary
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -64,7 +65,9 @@ class BrainSpeechToText(BrainEntity, stt.SpeechToTextEntity):
         self, metadata: stt.SpeechMetadata, stream: AsyncIterable[bytes]
     ) -> stt.SpeechResult:
         try:
-            text = await self.coordinator.client.transcribe(stream, metadata.language)
+            text = await self.coordinator.client.transcribe(
+                stream, metadata.language, async_get_vocabulary(self.hass)
+            )
         except BrainError as error:
             _LOGGER.warning("The brain could not transcribe: %s", error)
             return stt.SpeechResult(None, stt.SpeechResultState.ERROR)

@@ -3,8 +3,10 @@
 import asyncio
 import io
 import os
+import shutil
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
+from functools import partial
 
 import aiohttp
 from faster_whisper import WhisperModel
@@ -13,6 +15,7 @@ from brain_server.speech.audio import WAV_HEADER, from_pcm
 from brain_server.speech.whisper import THREADS
 from brain_server.speech.whisper_files import find_whisper
 from custom_components.stackchan.brain import BrainClient
+from tests.brain.household import HELD_OUT, commands, plain, through_a_robot
 from tests.brain.process import (
     RATE,
     decode,
@@ -35,15 +38,22 @@ TEXTS = {
         "after dark, and it should be gone by the time you wake up on Sunday."
     ),
 }
+VOICES = ("en_US-ljspeech-medium", "en_US-john-medium", "en_GB-cori-high")
+CONFIG = "".join(f'[[tts]]\nengine = "piper"\nvoice = "{name}"\n' for name in VOICES)
+VOCABULARIES = {
+    f"{len(names)} names": names
+    for names in ([], HELD_OUT.names, HELD_OUT.large_vocabulary())
+}
 
 
 async def benchmark(folder):
-    with run_brain(folder) as brain:
+    with run_brain(folder, CONFIG) as brain:
         brain.wait_until_ready()
         async with aiohttp.ClientSession(headers=brain.headers) as session:
+            client = BrainClient(session, brain.url, brain.token)
             await measure_speaking(session, brain.url)
+            await measure_names(client)
             if eval_data := os.environ.get("STACKCHAN_EVAL_DATA"):
-                client = BrainClient(session, brain.url, brain.token)
                 await measure_hearing(client, read_english_clips(eval_data))
             else:
                 print("Transcription skipped: STACKCHAN_EVAL_DATA is not set.")
@@ -68,6 +78,67 @@ async def measure_speaking(session, url):
         )
 
 
+async def measure_names(client):
+    voices = [*VOICES, *(["espeak-ng"] if shutil.which("espeak-ng") else [])]
+    names = HELD_OUT.names + HELD_OUT.strangers
+    seconds, counts = defaultdict(list), defaultdict(Counter)
+    for voice in voices:
+        for seed, (name, text) in enumerate(
+            zip(names, commands(names, voice), strict=True)
+        ):
+            data = pcm(through_a_robot(await speak(client, voice, text), seed))
+            for label, vocabulary in VOCABULARIES.items():
+                start = time.perf_counter()
+                heard = await hear(client, vocabulary, data)
+                seconds[label].append(time.perf_counter() - start)
+                counts[label].update(judge(name, text, heard))
+
+    print(
+        f"Commands with {len(voices) * len(HELD_OUT.names)} known and "
+        f"{len(voices) * len(HELD_OUT.strangers)} unknown names"
+        f" ({', '.join(voices)}):"
+    )
+    for label, count in counts.items():
+        outcomes = ", ".join(f"{outcome} {n}" for outcome, n in count.items())
+        print(f"  {label}: {latency(seconds[label])}; {outcomes}")
+
+
+def judge(name, text, heard):
+    """Count a command as right only if every word is."""
+    said, got = plain(text), plain(heard)
+
+    def holds(other):
+        return f" {' '.join(plain(other))} " in f" {' '.join(got)} "
+
+    right, known = said == got, name in HELD_OUT.names
+    others = set(VOCABULARIES["1000 names"]) - {name}
+    return {
+        "known right": int(right and known),
+        "unknown right": int(right and not known),
+        "another device": int(any(map(holds, others))),
+        "on and off swapped": int(
+            any(a in said and b in got for a, b in [("on", "off"), ("off", "on")])
+        ),
+    }
+
+
+async def speak(client, voice, text):
+    if voice in VOICES:
+        parts = client.synthesize(stream(text), "en", voice)
+        wav = b"".join([part async for part in parts])
+    else:
+        espeak = await asyncio.create_subprocess_exec(
+            *(voice, "-v", "en-us", "-s", "150", "--stdout", text),
+            stdout=asyncio.subprocess.PIPE,
+        )
+        wav, _ = await espeak.communicate()
+    return decode(io.BytesIO(wav))
+
+
+async def hear(client, vocabulary, data):
+    return await client.transcribe(stream(data), "en", vocabulary)
+
+
 async def measure_hearing(client, clips):
     model = WhisperModel(
         str(find_whisper("base")), "cpu", compute_type="int8", cpu_threads=THREADS
@@ -78,7 +149,10 @@ async def measure_hearing(client, clips):
         return "".join(segment.text for segment in segments)
 
     contenders = [
-        ("brain, over HTTP", lambda data: client.transcribe(stream(data), "en")),
+        *(
+            (f"brain, {label}", partial(hear, client, names))
+            for label, names in VOCABULARIES.items()
+        ),
         (
             "faster-whisper, beam 5",
             lambda data: asyncio.to_thread(transcribe_plainly, data),

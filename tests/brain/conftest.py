@@ -1,31 +1,18 @@
 import io
-import json
 import os
-import shutil
 from pathlib import Path
 
 import aiohttp
 import pytest
 
-from brain_server.speech.catalog import DEFAULT_VOICE
-from brain_server.speech.piper import find_voice
-from brain_server.speech.whisper_files import find_whisper
 from custom_components.stackchan.brain import BrainClient
 
-from .process import decode, run_brain, stream
+from .process import decode, run_brain, steady_models, stream
 
 
 @pytest.fixture(scope="session")
 def models(tmp_path_factory):
-    """The default models, with the voice's randomness off so that runs agree."""
-    folder = tmp_path_factory.mktemp("models")
-    voice = find_voice(DEFAULT_VOICE)
-    settings = json.loads(Path(f"{voice}.json").read_bytes())
-    settings["inference"] |= {"noise_scale": 0, "noise_w": 0}
-    (folder / f"{voice.name}.json").write_text(json.dumps(settings))
-    shutil.copy(voice, folder)
-    (folder / "whisper-base").symlink_to(find_whisper("base").resolve())
-    return folder
+    return steady_models(tmp_path_factory.mktemp("models"))
 
 
 @pytest.fixture(scope="session")

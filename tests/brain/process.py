@@ -1,7 +1,9 @@
 """A real brain process on loopback, and audio to send it."""
 
+import json
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -11,6 +13,10 @@ from pathlib import Path
 
 import av
 import numpy as np
+
+from brain_server.speech.catalog import DEFAULT_VOICE
+from brain_server.speech.piper import find_voice
+from brain_server.speech.whisper_files import find_whisper
 
 ROOT = Path(__file__).parents[2]
 COMMAND = (sys.executable, "-m", "brain_server", "serve")
@@ -54,8 +60,19 @@ class Brain:
         assert "Not ready" not in self.log, self.log
 
 
+def steady_models(folder):
+    """Fill a folder with the default models, the voice's randomness off."""
+    voice = find_voice(DEFAULT_VOICE)
+    settings = json.loads(Path(f"{voice}.json").read_bytes())
+    settings["inference"] |= {"noise_scale": 0, "noise_w": 0}
+    (folder / f"{voice.name}.json").write_text(json.dumps(settings))
+    shutil.copy(voice, folder)
+    (folder / "whisper-base").symlink_to(find_whisper("base").resolve())
+    return folder
+
+
 @contextmanager
-def run_brain(folder, config=None, **environment):
+def run_brain(folder, config=None, port=0, **environment):
     """Start a brain that keeps its state in `folder`, and stop it with SIGTERM."""
     folder.mkdir(exist_ok=True)
     if config:
@@ -63,7 +80,7 @@ def run_brain(folder, config=None, **environment):
     log_file = folder / "brain.log"
     with log_file.open("w") as log:
         process = subprocess.Popen(
-            [*COMMAND, "--dir", folder, "--port", "0"],
+            [*COMMAND, "--dir", folder, "--port", str(port)],
             cwd=ROOT,
             env=os.environ | {key: str(value) for key, value in environment.items()},
             stderr=log,

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterable, Iterator
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 
@@ -16,6 +16,9 @@ CONNECT_SECONDS = 10
 ANSWER_SECONDS = 150
 HEARTBEAT_SECONDS = 20
 MAX_ANSWER_BYTES = 1 << 20
+# The largest vocabulary that a brain takes.
+MAX_NAMES = 2500
+MAX_NAME_CHARACTERS = 60
 
 
 class BrainClient:
@@ -36,13 +39,22 @@ class BrainClient:
             ) as response:
                 return BrainInfo.from_dict(await _read_answer(response))
 
-    async def transcribe(self, audio: AsyncIterable[bytes], language: str) -> str:
-        """Return the words in 16 kHz mono 16-bit PCM, or "" if nobody spoke."""
+    async def transcribe(
+        self, audio: AsyncIterable[bytes], language: str, vocabulary: Iterable[str] = ()
+    ) -> str:
+        """Return the words in 16 kHz mono 16-bit PCM, or "" if nobody spoke.
+
+        `vocabulary` holds names to listen for; those past the limits are left out.
+        """
+        names = [name for name in vocabulary if len(name) <= MAX_NAME_CHARACTERS]
+        form = aiohttp.FormData(default_to_multipart=True)
+        form.add_field("vocabulary", json.dumps(names[:MAX_NAMES]))
+        form.add_field("audio", audio)
         with _as_brain_errors():
             async with self._session.post(
                 f"{self._url}/stt",
                 params={"language": language},
-                data=audio,
+                data=form,
                 headers=self._headers(),
                 timeout=aiohttp.ClientTimeout(
                     total=2 * ANSWER_SECONDS,
