@@ -13,6 +13,7 @@ from ..body import SceneMode, Sound, SoundError, WavStream
 from ..brain import BrainError, TurnRequest
 from ..brain_coordinator import BrainCoordinator
 from ..const import DOMAIN
+from ..vocabulary import async_get_vocabulary
 from .backend import Request
 from .brain_run import BrainRun
 from .turn import Stage, Turn
@@ -85,6 +86,7 @@ class BrainBackend:
             place=", ".join(filter(None, places)),
             instructions=instructions,
             tools=tools,
+            vocabulary=tuple(async_get_vocabulary(hass)),
         )
 
     async def _speech(self, text: str) -> WavStream:
