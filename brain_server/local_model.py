@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,6 +13,7 @@ from .errors import EngineError
 _LOGGER = logging.getLogger(__name__)
 LOAD_WAIT_SECONDS = 60
 RUN_SECONDS = 60
+THREADS = min(4, os.process_cpu_count() or 1)
 
 
 class LocalModel[M]:
@@ -40,7 +42,10 @@ class LocalModel[M]:
         await self._loaded()
 
     async def run[T](self, work: Callable[[M], T]) -> T:
-        """Call `work` with the model in its own thread, or raise `EngineError`."""
+        """Call `work` with the model in its own thread, or raise `EngineError`.
+
+        Work that is cancelled while it waits for its turn never runs.
+        """
         try:
             model = await asyncio.wait_for(self._loaded(), LOAD_WAIT_SECONDS)
         except TimeoutError as error:

@@ -13,14 +13,20 @@ SPEAKING_RATE = 22050
 BYTES_PER_SAMPLE = 2
 _FULL_SCALE = 32767
 _UNKNOWN_LENGTH = 0xFFFFFFFF
+_PEAK = 0.9
 
-WAV_HEADER = struct.pack(
-    "<4sI4s4sIHHIIHH4sI",
-    *(b"RIFF", _UNKNOWN_LENGTH, b"WAVE"),
-    *(b"fmt ", 16, 1, 1),  # 16 bytes describe PCM in one channel.
-    *(SPEAKING_RATE, SPEAKING_RATE * BYTES_PER_SAMPLE, BYTES_PER_SAMPLE, 16),
-    *(b"data", _UNKNOWN_LENGTH),
-)
+
+def _wav_header(rate: int, data_bytes: int) -> bytes:
+    return struct.pack(
+        "<4sI4s4sIHHIIHH4sI",
+        *(b"RIFF", min(data_bytes + 36, _UNKNOWN_LENGTH), b"WAVE"),
+        *(b"fmt ", 16, 1, 1),  # 16 bytes describe PCM in one channel.
+        *(rate, rate * BYTES_PER_SAMPLE, BYTES_PER_SAMPLE, 16),
+        *(b"data", data_bytes),
+    )
+
+
+WAV_HEADER = _wav_header(SPEAKING_RATE, _UNKNOWN_LENGTH)
 
 
 def from_pcm(pcm: bytes | bytearray) -> Samples:
@@ -31,6 +37,17 @@ def from_pcm(pcm: bytes | bytearray) -> Samples:
 def to_pcm(samples: Samples) -> bytes:
     """Write 16-bit little-endian samples."""
     return (np.clip(samples, -1, 1) * _FULL_SCALE).astype("<i2").tobytes()
+
+
+def to_wav(recording: Samples) -> bytes:
+    """Write a whole file at the hearing rate."""
+    pcm = to_pcm(recording)
+    return _wav_header(HEARING_RATE, len(pcm)) + pcm
+
+
+def at_full_level(speech: Samples) -> Samples:
+    """Bring a voice's peak close to full scale."""
+    return speech * np.float32(_PEAK / max(np.abs(speech).max(), 0.01))
 
 
 def resample(samples: Samples, rate: int, new_rate: int) -> Samples:

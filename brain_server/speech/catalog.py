@@ -11,7 +11,6 @@ TRADITIONAL_CHINESE = ("zh-TW", "zh-HK", "zh-Hant")
 
 VOICE_NAME = re.compile(r"[a-z]{2,3}_[A-Z]{2}-\w+-(x_low|low|medium|high)\Z")
 DEFAULT_VOICE = "en_US-ljspeech-medium"
-JAPANESE_VOICE = "ja_JP-hi_fi_captain-medium"
 DEFAULT_VOICES = (
     DEFAULT_VOICE,
     "zh_CN-huayan-medium",

@@ -3,14 +3,25 @@
 import os
 from dataclasses import dataclass, field
 from functools import partial
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import probatio
-from probatio import All, In, Length, Match, Msg, Optional, Range, Required
+from probatio import All, In, Length, Match, Msg, Optional, Required
 
-from ..config_rules import EngineKind, role, table
+from ..config_rules import (
+    HTTP_URL,
+    KEYS,
+    TEXT,
+    EngineKind,
+    needed,
+    one_of,
+    require_extra,
+    role,
+    seconds,
+    table,
+    with_key,
+)
 from .catalog import DEFAULT_VOICE, VOICE_NAME, WHISPER_LANGUAGES, WHISPER_MODELS
 
 SHERPA_MODELS = ("sense-voice", "transducer", "nemo-transducer")
@@ -71,64 +82,34 @@ class HearingSettings:
 type SttEntry = WhisperEntry | SherpaEntry | RemoteEntry
 type TtsEntry = PiperEntry | OpenJTalkEntry | RemoteEntry
 
-_TEXT = Msg(All(str, Length(min=1)), "use a name in quotes")
-_KEY = Msg(Match(r"[!-~]+\Z"), "use the key alone, in quotes and without spaces")
-_HTTP_URL = Msg(
-    Match(r"https?://[^\s/?#@]+(/[^\s?#]*)?\Z"),
-    'use the address up to the route, such as "http://gpu-box:8000/v1"',
-)
 _TCP_URL = Msg(
     Match(r"tcp://[^\s/?#@]+:\d{1,5}/?\Z"),
     'use a host and a port, such as "tcp://gpu-box:10300"',
 )
 _LANGUAGES = Msg(
-    All([In(WHISPER_LANGUAGES)], Length(min=1), lambda codes: tuple(codes)),  # noqa: PLW0108 - a bare type would be a type check
+    All([In(WHISPER_LANGUAGES)], Length(min=1), probatio.Coerce(tuple)),
     'use a list of Whisper\'s language codes, such as ["en", "ja"]',
 )
 _ANY_LANGUAGE = {Optional("languages", default=list(WHISPER_LANGUAGES)): _LANGUAGES}
-_KEYS = {Optional("api_key"): _KEY, Optional("api_key_env"): _TEXT}
-_ELEVENLABS = {Optional("url", default="https://api.elevenlabs.io"): _HTTP_URL, **_KEYS}
-
-
-def _needed(key: str, example: str) -> Required:
-    return Required(key, msg=f'missing; write, for example, {key} = "{example}"')
-
-
-def _one_of(choices: tuple[str, ...]) -> In:
-    return In(choices, msg=f"use one of {', '.join(choices)}")
+_ELEVENLABS: dict[Any, Any] = {
+    Optional("url", default="https://api.elevenlabs.io"): HTTP_URL,
+    **KEYS,
+}
 
 
 def _remote(engine: str, options: dict[Any, Any], timeout: float = 5) -> EngineKind:
-    seconds = Msg(
-        All(probatio.Any(int, float), Range(min=0.1, max=MAX_TIMEOUT_SECONDS)),
-        f"use a number of seconds from 0.1 to {MAX_TIMEOUT_SECONDS}",
-    )
     return EngineKind(
         partial(_remote_entry, engine),
-        {**options, Optional("timeout", default=timeout): seconds},
+        {**options, Optional("timeout", default=timeout): seconds(MAX_TIMEOUT_SECONDS)},
     )
 
 
-def _remote_entry(engine: str, api_key_env: str = "", **options: Any) -> RemoteEntry:  # noqa: ANN401 - validated
-    if api_key_env:
-        try:
-            options["api_key"] = _KEY(os.environ.get(api_key_env, "").strip())
-        except probatio.Invalid as error:
-            reason = "that environment variable holds no key; set it, or use api_key"
-            raise probatio.Invalid(reason, path=["api_key_env"]) from error
-    if engine == "elevenlabs" and "api_key" not in options:
-        raise probatio.Invalid("missing; set it or api_key_env", path=["api_key"])
-    return RemoteEntry(engine, **options)
-
-
-def _require_extra(module: str, extra: str) -> None:
-    if not find_spec(module):
-        reason = f'not installed; run pip install ".[{extra}]"'
-        raise probatio.Invalid(reason, path=["engine"])
+def _remote_entry(engine: str, **options: object) -> RemoteEntry:
+    return RemoteEntry(engine, **with_key(options, required=engine == "elevenlabs"))
 
 
 def _sherpa_entry(model: str, folder: str, languages: tuple[str, ...]) -> SherpaEntry:
-    _require_extra("sherpa_onnx", "sherpa")
+    require_extra("sherpa_onnx", "sherpa")
     path = Path(os.path.expanduser(folder))  # noqa: PTH111 - Path's raises for an unknown user
     if not (path / "tokens.txt").is_file():
         reason = "no tokens.txt there; name the folder of an unpacked model"
@@ -137,20 +118,20 @@ def _sherpa_entry(model: str, folder: str, languages: tuple[str, ...]) -> Sherpa
 
 
 def _open_jtalk_entry() -> OpenJTalkEntry:
-    _require_extra("pyopenjtalk", "japanese")
+    require_extra("pyopenjtalk", "japanese")
     return OpenJTalkEntry()
 
 
 _STT_ENGINES = {
     "whisper": EngineKind(
         WhisperEntry,
-        {Optional("model", default="base"): _one_of(WHISPER_MODELS), **_ANY_LANGUAGE},
+        {Optional("model", default="base"): one_of(WHISPER_MODELS), **_ANY_LANGUAGE},
     ),
     "sherpa": EngineKind(
         _sherpa_entry,
         {
-            Optional("model", default="sense-voice"): _one_of(SHERPA_MODELS),
-            _needed("folder", "~/models/sense-voice"): _TEXT,
+            Optional("model", default="sense-voice"): one_of(SHERPA_MODELS),
+            needed("folder", "~/models/sense-voice"): TEXT,
             Required("languages", msg='missing; list the model\'s, as ["zh", "ja"]'): (
                 _LANGUAGES
             ),
@@ -159,23 +140,23 @@ _STT_ENGINES = {
     "openai": _remote(
         "openai",
         {
-            _needed("url", "http://gpu-box:8000/v1"): _HTTP_URL,
-            _needed("model", "whisper-large-v3"): _TEXT,
-            **_KEYS,
+            needed("url", "http://gpu-box:8000/v1"): HTTP_URL,
+            needed("model", "whisper-large-v3"): TEXT,
+            **KEYS,
             **_ANY_LANGUAGE,
         },
     ),
     "wyoming": _remote(
         "wyoming",
         {
-            _needed("url", "tcp://gpu-box:10300"): _TCP_URL,
-            Optional("model"): _TEXT,
+            needed("url", "tcp://gpu-box:10300"): _TCP_URL,
+            Optional("model"): TEXT,
             **_ANY_LANGUAGE,
         },
     ),
     "elevenlabs": _remote(
         "elevenlabs",
-        {Optional("model", default="scribe_v2"): _TEXT, **_ELEVENLABS, **_ANY_LANGUAGE},
+        {Optional("model", default="scribe_v2"): TEXT, **_ELEVENLABS, **_ANY_LANGUAGE},
     ),
 }
 _TTS_ENGINES = {
@@ -191,26 +172,26 @@ _TTS_ENGINES = {
     "openai": _remote(
         "openai",
         {
-            _needed("url", "http://gpu-box:8880/v1"): _HTTP_URL,
-            _needed("model", "kokoro"): _TEXT,
-            Optional("voice", default="alloy"): _TEXT,
-            Optional("format", default="wav"): _one_of(AUDIO_FORMATS),
-            **_KEYS,
+            needed("url", "http://gpu-box:8880/v1"): HTTP_URL,
+            needed("model", "kokoro"): TEXT,
+            Optional("voice", default="alloy"): TEXT,
+            Optional("format", default="wav"): one_of(AUDIO_FORMATS),
+            **KEYS,
             **_ANY_LANGUAGE,
         },
     ),
     "wyoming": _remote(
         "wyoming",
         {
-            _needed("url", "tcp://gpu-box:10200"): _TCP_URL,
-            Optional("voice"): _TEXT,
+            needed("url", "tcp://gpu-box:10200"): _TCP_URL,
+            Optional("voice"): TEXT,
             **_ANY_LANGUAGE,
         },
     ),
     "elevenlabs": _remote(
         "elevenlabs",
         {
-            Optional("model", default="eleven_flash_v2_5"): _TEXT,
+            Optional("model", default="eleven_flash_v2_5"): TEXT,
             Required("voice", msg="missing; copy a voice's ID from ElevenLabs"): Msg(
                 Match(r"\w+\Z"), "use the voice's ID, which is letters and digits"
             ),
@@ -221,7 +202,7 @@ _TTS_ENGINES = {
     "voicevox": _remote(
         "voicevox",
         {
-            Optional("url", default="http://127.0.0.1:50021"): _HTTP_URL,
+            Optional("url", default="http://127.0.0.1:50021"): HTTP_URL,
             Optional("voice", default=3): Msg(
                 All(probatio.Coerce(str), Match(r"[0-9]+\Z")),
                 "use the number of a style from VOICEVOX's /speakers, such as 3",

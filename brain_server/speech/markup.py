@@ -1,6 +1,6 @@
 """Removing from a stream of text all that is not meant to be said aloud."""
 
-from ..asides import DIRECTIONS, EMOJI, OVERLONG_TAG, TAG, WORKINGS
+from ..asides import DIRECTIONS, EMOJI, BROKEN_TAG, TAG, WORKINGS
 from ..text_filter import Decided, TextFilter, rule, until
 
 _LINE_START = r"(?<=\n[ \t>]*)"
@@ -8,7 +8,7 @@ _LINE_START = r"(?<=\n[ \t>]*)"
 _RULES = (
     *WORKINGS,
     TAG,
-    OVERLONG_TAG,
+    BROKEN_TAG,
     rule(r"```|~~~", "\n", lambda fence: until(fence[0])),
     # Tags: <b>, [mood: happy]
     rule(r"</?[A-Za-z][\w-]{0,30}(?:[ :=][^<>\n]{0,200}[\"'/])?>", " "),

@@ -7,13 +7,21 @@ from enum import Enum, auto
 
 import regex
 
+from .boundaries import find_boundary
 from .markup import MarkupFilter
+from .streams import drop, next_item
 
 # Lengths are in UTF-8 bytes, which follow speaking time across scripts better than
 # characters do. Early clauses may be short, so that speech starts soon; later ones
 # are made while those play, and sound better whole.
 MIN_CLAUSE_BYTES = (0, 25, 80)
-LONG_PHRASE_BYTES = 160
+# Without punctuation, a phrase is cut at about this many words: few for the first,
+# and few enough after a short opening to be ready before that has been said.
+FIRST_PHRASE_WORDS = 5
+EARLY_PHRASE_WORDS = 10
+LATER_PHRASE_WORDS = 26
+EARLY_BYTES = 20
+LONG_PHRASE_BYTES = 320
 MAX_PHRASE_BYTES = 600
 # A full stop may be part of a name until a space follows, or the writer stops.
 STALL_SECONDS = 0.4
@@ -37,10 +45,11 @@ _NOT_AN_END = regex.compile(
 )
 _ORDINAL = regex.compile(r"(?r)(?<![\w.,:])\d{1,2}\. ")
 _CLAUSE_END = regex.compile(
-    rf"(?r)[,;:،]{_CLOSERS} |(?<!\d)[—、\uff0c\uff1a\uff1b]|(?<=\p{{Han}}),"
+    rf"(?r)[,;:،]{_CLOSERS} |(?<!\d)[—、\uff0c\uff1a\uff1b]|(?<=\p{{L}}),"
 )
-_PLAIN_WORD_END = regex.compile(r"(?r)(?:\b\p{Ll}{4,}|\p{Lo}) ")
 _WORD_AND_STOP = regex.compile(rf"(?r)\p{{L}}[.!?…]+{_CLOSERS}")
+# A quotation may close after the comma at which the last phrase left.
+_LEFT_OVER = regex.compile(rf"^{_CLOSERS}\s")
 _SPEAKABLE = regex.compile(r"[\p{L}\p{N}]")
 
 
@@ -68,6 +77,7 @@ class PhraseSplitter:
         self._markup = MarkupFilter()
         self._text = ""
         self._count = 0
+        self._bytes_said = 0
 
     def feed(self, chunk: str) -> Iterator[Phrase]:
         """Yield the phrases that this chunk completes."""
@@ -89,6 +99,13 @@ class PhraseSplitter:
             self._text += character
             if end := self._find_break():
                 yield from self._cut(end)
+            elif place := find_boundary(self._text, self._wanted_words()):
+                yield from self._cut(Break.WORD, place)
+
+    def _wanted_words(self) -> int:
+        if self._bytes_said >= EARLY_BYTES:
+            return LATER_PHRASE_WORDS
+        return EARLY_PHRASE_WORDS if self._bytes_said else FIRST_PHRASE_WORDS
 
     def _find_break(self) -> Break | None:
         text, size = self._text, len(self._text.encode())
@@ -97,11 +114,7 @@ class PhraseSplitter:
         min_clause = MIN_CLAUSE_BYTES[min(self._count, len(MIN_CLAUSE_BYTES) - 1)]
         if size >= min_clause and _CLAUSE_END.match(text):
             return Break.CLAUSE
-        if (
-            (size >= LONG_PHRASE_BYTES and _PLAIN_WORD_END.match(text))
-            or (size >= 2 * LONG_PHRASE_BYTES and text[-1].isspace())
-            or size >= MAX_PHRASE_BYTES
-        ):
+        if size >= (LONG_PHRASE_BYTES if text[-1].isspace() else MAX_PHRASE_BYTES):
             return Break.WORD
         return None
 
@@ -112,10 +125,13 @@ class PhraseSplitter:
             and not (self._has_ordinal_dots and _ORDINAL.match(text))
         )
 
-    def _cut(self, end: Break) -> Iterator[Phrase]:
-        text, self._text = " ".join(self._text.split()).replace(" ,", ","), ""
+    def _cut(self, end: Break, place: int | None = None) -> Iterator[Phrase]:
+        taken = self._text[:place]
+        self._text = self._text[len(taken) :]
+        text = " ".join(_LEFT_OVER.sub("", taken).split()).replace(" ,", ",")
         if _SPEAKABLE.search(text):
             self._count += 1
+            self._bytes_said += len(text.encode())
             yield Phrase(text, end)
 
 
@@ -125,7 +141,7 @@ async def stream_phrases(
     """Yield each phrase of a text as soon as it is complete."""
     splitter, chunks = PhraseSplitter(language), aiter(text)
     while True:
-        arrival = asyncio.ensure_future(anext(chunks, None))
+        arrival = next_item(chunks)
         try:
             await asyncio.wait([arrival], timeout=STALL_SECONDS)
             if not arrival.done():
@@ -133,7 +149,8 @@ async def stream_phrases(
                     yield phrase
             chunk = await arrival
         finally:
-            arrival.cancel()
+            if not arrival.done():
+                await drop(arrival)
         if chunk is None:
             break
         for start in range(0, len(chunk), _CHARACTERS_PER_TURN):

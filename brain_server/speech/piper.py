@@ -10,11 +10,10 @@ from piper import PiperConfig, PiperVoice
 
 from ..local_model import LocalModel
 from ..model_store import download, find_model
-from .audio import SPEAKING_RATE, Samples, resample
+from .audio import SPEAKING_RATE, Samples, at_full_level, resample
 from .speaking import Voice
 
 REPOSITORY = "rhasspy/piper-voices"
-PEAK = 0.9
 
 
 class PiperSpeaker(LocalModel[PiperVoice]):
@@ -24,7 +23,7 @@ class PiperSpeaker(LocalModel[PiperVoice]):
         super().__init__(name, partial(_load, name))
         locale, speaker, quality = name.split("-")
         title = f"{speaker} ({quality})".replace("_", " ")
-        self.voice = Voice(name, title, locale.replace("_", "-"))
+        self.voice = Voice(name, title, (locale.replace("_", "-"),))
 
     async def synthesize(self, text: str) -> Samples:
         """Speak one phrase."""
@@ -68,5 +67,4 @@ def _synthesize(text: str, voice: PiperVoice) -> Samples:
     if not phonemes:
         return np.zeros(0, np.float32)
     audio = np.asarray(voice.phoneme_ids_to_audio(voice.phonemes_to_ids(phonemes)))
-    audio *= PEAK / max(np.abs(audio).max(), 0.01)
-    return resample(audio, voice.config.sample_rate, SPEAKING_RATE)
+    return resample(at_full_level(audio), voice.config.sample_rate, SPEAKING_RATE)

@@ -1,21 +1,25 @@
-"""Whisper on the CPU, with an encoder window cut to the length of a request."""
+"""Whisper, with an encoder window cut to the length of a request."""
 
+import logging
 import math
-import os
+import threading
 from collections.abc import Sequence
 from functools import partial
 
+import ctranslate2
 import numpy as np
 import regex
 from faster_whisper import WhisperModel
 from faster_whisper.tokenizer import Tokenizer
 
 from ..engines import Status
-from ..local_model import LocalModel
+from ..local_model import THREADS, LocalModel
 from .audio import HEARING_RATE, Samples
-from .vad import isolate_speech, split_at_a_pause
+from .vad import split_at_a_pause
 from .vocabulary import propose_repairs
 from .whisper_files import find_whisper
+
+_LOGGER = logging.getLogger(__name__)
 
 # Whisper was trained on 30 s. A shorter window is proportionally less work, but the
 # model repeats itself unless silence follows the speech; tiny does so even then.
@@ -33,7 +37,6 @@ MAX_SCORED_TOKENS = 220
 # like a known one begin just above it.
 MAX_REPAIR_NATS = 3.25
 HOPELESS_NATS = 13
-THREADS = min(4, os.process_cpu_count() or 1)
 
 _REPEAT = regex.compile(r"(.{12}).*\1|(.{2,})\2$")
 
@@ -43,29 +46,35 @@ class Whisper:
 
     def __init__(self, size: str) -> None:
         self._allows_short_window = size in SHORT_WINDOW_MODELS
-        self.model = WhisperModel(
-            str(find_whisper(size)),
-            device="cpu",
-            compute_type="int8",
-            cpu_threads=THREADS,
-        )
-        silence = np.zeros(HEARING_RATE, np.float32)
-        isolate_speech(silence)
-        _Window(self.model, silence, "en", MIN_WINDOW_SECONDS).decode()
+        self.model = _load_on_best_device(str(find_whisper(size)))
 
     def transcribe(
-        self, speech: Samples, language: str, vocabulary: Sequence[str]
+        self,
+        speech: Samples,
+        languages: Sequence[str],
+        vocabulary: Sequence[str],
+        dropped: threading.Event,
     ) -> str:
-        """Try the short window, and fall back to the full one when in doubt."""
+        """Try the short window, and fall back to the full one when in doubt.
+
+        Once `dropped` is set nobody wants the result, and no further stage begins.
+        """
         seconds = math.ceil(len(speech) / HEARING_RATE)
         window_seconds = max(MIN_WINDOW_SECONDS, seconds + MARGIN_SECONDS)
         if window_seconds > FULL_WINDOW_SECONDS:
             halves = split_at_a_pause(speech)
-            return " ".join(self.transcribe(half, language, ()) for half in halves)
+            return " ".join(
+                self.transcribe(half, languages, (), dropped)
+                for half in halves
+                if not dropped.is_set()
+            )
         if not self._allows_short_window:
             window_seconds = FULL_WINDOW_SECONDS
-        window = _Window(self.model, speech, language, window_seconds)
-        text = window.decode()
+        window = _Window(self.model, speech, languages, window_seconds)
+        language = window.language
+        text = "" if dropped.is_set() else window.decode()
+        if dropped.is_set():
+            return ""
         if not text or repeats_itself(text):
             segments, _ = self.model.transcribe(
                 speech, language, beam_size=1, temperature=0, without_timestamps=True
@@ -76,23 +85,54 @@ class Whisper:
         return text
 
 
+def _load_on_best_device(folder: str) -> WhisperModel:
+    if ctranslate2.get_cuda_device_count():
+        try:
+            model = _load(folder, "cuda", "auto")
+        except (RuntimeError, ValueError) as error:
+            _LOGGER.warning("CUDA does not work, so Whisper uses the CPU: %s", error)
+        else:
+            _LOGGER.info("Whisper uses CUDA")
+            return model
+    return _load(folder, "cpu", "int8")
+
+
+def _load(folder: str, device: str, precision: str) -> WhisperModel:
+    """Also run once: that call is slow, and only it shows a missing CUDA library."""
+    model = WhisperModel(folder, device, compute_type=precision, cpu_threads=THREADS)
+    silence = np.zeros(HEARING_RATE, np.float32)
+    _Window(model, silence, ["en"], MIN_WINDOW_SECONDS).decode()
+    return model
+
+
 class _Window:
     """Speech, encoded once, to decode and to score texts against."""
 
     def __init__(
-        self, model: WhisperModel, speech: Samples, language: str, seconds: int
+        self,
+        model: WhisperModel,
+        speech: Samples,
+        languages: Sequence[str],
+        seconds: int,
     ) -> None:
         self._model = model.model
-        self._tokenizer = Tokenizer(
-            model.hf_tokenizer, model.model.is_multilingual, "transcribe", language
-        )
         padded = np.pad(speech, (0, seconds * HEARING_RATE - len(speech)))
         features = model.feature_extractor(padded, padding=0)
         self._frames = features.shape[-1]
         self._encoded = model.encode(features)
+        self.language = self._detect(languages) if len(languages) > 1 else languages[0]
+        self._tokenizer = Tokenizer(
+            model.hf_tokenizer, model.model.is_multilingual, "transcribe", self.language
+        )
         self._max_tokens = (
             SPARE_TOKENS + TOKENS_PER_SECOND * len(speech) // HEARING_RATE
         )
+
+    def _detect(self, languages: Sequence[str]) -> str:
+        """Pick the likeliest of some languages, at the cost of one decoder step."""
+        [ranking] = self._model.detect_language(self._encoded)
+        likelihood = dict(ranking)
+        return max(languages, key=lambda code: likelihood[f"<|{code}|>"])
 
     def decode(self) -> str:
         """Return the text, or "" if the model did not come to an end."""
@@ -165,9 +205,13 @@ class WhisperRecognizer:
         await self._model.warm_up()
 
     async def transcribe(
-        self, speech: Samples, language: str, vocabulary: Sequence[str]
+        self, speech: Samples, languages: Sequence[str], vocabulary: Sequence[str], /
     ) -> str:
         """Return the words in trimmed speech."""
-        return await self._model.run(
-            lambda model: model.transcribe(speech, language, vocabulary)
-        )
+        dropped = threading.Event()
+        try:
+            return await self._model.run(
+                lambda model: model.transcribe(speech, languages, vocabulary, dropped)
+            )
+        finally:
+            dropped.set()

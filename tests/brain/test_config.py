@@ -6,9 +6,10 @@ import subprocess
 
 import pytest
 
-from brain_server.config import Config, PiperEntry, WhisperEntry, load_config
+from brain_server.config import Config, load_config
 from brain_server.errors import StartupError
 from brain_server.identity import load_identity
+from brain_server.speech.config import PiperEntry, WhisperEntry
 
 from .process import COMMAND, ROOT
 
@@ -77,7 +78,6 @@ def test_the_manuals_examples_are_valid(load):
         (SAMPLE.replace("pt_PT", "../x"), "tts[0].voice: use a Piper voice name"),
         ("[stt]\nengine = 'whisper'", "stt: start each entry with [[stt]]"),
         ("port = 1", "port: no such key"),
-        (f"{SAMPLE}[[tts]]\nurl = 'x'", "tts[1].url: remote engines are not available"),
         ("[[chat]]\nurl = 'x'", "chat: this role is not available yet"),
         ("[[stt]]\nengine = whisper", "(at line 2, column 10)"),
     ],

@@ -1,0 +1,1 @@
+"""Speech servers: one module per protocol, and what they share."""
