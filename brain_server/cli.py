@@ -28,7 +28,9 @@ def main() -> None:
         wanted = arguments.config or config_file.exists()
         config = load_config(config_file) if wanted else Config()
         identity = load_identity(arguments.dir)
-        asyncio.run(serve(config, identity, arguments.host, arguments.port))
+        asyncio.run(
+            serve(config, identity, arguments.dir, arguments.host, arguments.port)
+        )
     except (StartupError, OSError) as error:
         sys.exit(f"stackchan-brain: {error}")
     # A normal exit would unload native libraries under a model that is still loading.

@@ -4,49 +4,66 @@ import asyncio
 import errno
 import logging
 import signal
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
+from pathlib import Path
 
 from aiohttp import web
 
 from .api import create_app
+from .chat import Chat, build_chat
 from .config import Config
 from .discovery import announce
 from .errors import StartupError
 from .identity import Identity
+from .scene import Scene
 from .speech.assembly import build_hearing, build_speaking
+from .turns.faculties import Faculties
 
 _LOGGER = logging.getLogger(__name__)
 SHUTDOWN_SECONDS = 1
 
 
-async def serve(config: Config, identity: Identity, host: str, port: int) -> None:
+async def serve(
+    config: Config, identity: Identity, data_dir: Path, host: str, port: int
+) -> None:
     """Answer requests until SIGINT or SIGTERM, while the first models warm up."""
     stop = asyncio.Event()
     with suppress(NotImplementedError):  # Windows has only Ctrl-C.
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, stop.set)
 
-    hearing, speaking = build_hearing(config.stt), build_speaking(config.tts)
+    hearing = build_hearing(config.stt, config.hearing)
+    speaking = build_speaking(config.tts)
+    chat, chat_tried = build_chat(config, data_dir), asyncio.Event()
+    faculties = Faculties(hearing, chat, speaking)
+    faculties.new_voice_detector()  # Loads its small model before any turn can.
     runner = web.AppRunner(
-        create_app(identity, hearing, speaking),
+        create_app(identity, faculties, Scene(data_dir), chat_tried),
         access_log=None,
         handler_cancellation=True,
         shutdown_timeout=SHUTDOWN_SECONDS,
     )
-    await runner.setup()
-    try:
+    async with AsyncExitStack() as stack:
+        for part in (hearing, chat, speaking):
+            await stack.enter_async_context(part)
+        await runner.setup()
+        stack.push_async_callback(runner.cleanup)
         await _listen(runner, host, port)
         async with asyncio.TaskGroup() as group:
             tasks = [
                 group.create_task(hearing.warm_up()),
                 group.create_task(speaking.warm_up()),
+                group.create_task(_try_chat(chat, chat_tried)),
                 group.create_task(announce(identity.id, runner.addresses)),
             ]
             await stop.wait()
             for task in tasks:
                 task.cancel()
-    finally:
-        await runner.cleanup()
+
+
+async def _try_chat(chat: Chat, tried: asyncio.Event) -> None:
+    await chat.warm_up()
+    tried.set()
 
 
 async def _listen(runner: web.AppRunner, host: str, port: int) -> None:

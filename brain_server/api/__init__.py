@@ -1,21 +1,26 @@
 """The brain's HTTP and WebSocket routes."""
 
+import asyncio
+
 from aiohttp import web
 
 from ..identity import Identity
-from ..speech.hearing import Hearing
-from ..speech.speaking import Speaking
+from ..scene import Scene
+from ..turns.faculties import Faculties
+from .contract import contract_routes
 from .guards import json_errors, limit_requests, require_token
+from .link import LinkRoutes
 from .status import StatusRoutes
 from .stt import SttRoutes
 from .tts import MAX_MESSAGE_BYTES, TtsRoutes
 
 
 def create_app(
-    identity: Identity, hearing: Hearing, speaking: Speaking
+    identity: Identity, faculties: Faculties, scene: Scene, chat_tried: asyncio.Event
 ) -> web.Application:
     """Put every route behind the guards."""
-    status = StatusRoutes(identity.id, hearing, speaking)
+    hearing, speaking = faculties.hearing, faculties.speaking
+    status = StatusRoutes(identity.id, hearing, speaking, chat_tried)
     stt, tts = SttRoutes(hearing), TtsRoutes(speaking)
     app = web.Application(
         middlewares=[json_errors, require_token(identity.token), limit_requests()],
@@ -28,6 +33,8 @@ def create_app(
             web.post("/stt", stt.transcribe),
             web.post("/tts", tts.speak),
             web.get("/tts/stream", tts.speak_stream),
+            web.get("/link", LinkRoutes(faculties, scene).link),
+            *contract_routes(faculties.chat, scene),
         ]
     )
     return app

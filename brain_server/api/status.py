@@ -1,5 +1,6 @@
 """Routes that say how the brain is and what it offers."""
 
+import asyncio
 from dataclasses import asdict, dataclass
 
 from aiohttp import web
@@ -17,10 +18,11 @@ class StatusRoutes:
     brain_id: str
     hearing: Hearing
     speaking: Speaking
+    chat_tried: asyncio.Event
 
     async def health(self, _request: web.Request) -> web.Response:
-        """Tell anyone that the brain is up, and whether its models are warm."""
-        ready = self.hearing.ready and self.speaking.ready
+        """Tell anyone that the brain is up, and whether a turn would be quick."""
+        ready = self.hearing.ready and self.speaking.ready and self.chat_tried.is_set()
         return web.json_response({"ok": True, "ready": ready, "version": VERSION})
 
     async def info(self, _request: web.Request) -> web.Response:
@@ -32,7 +34,11 @@ class StatusRoutes:
                 "id": self.brain_id,
                 "version": VERSION,
                 "stt_languages": self.hearing.languages,
-                "voices": [asdict(engine.voice) for engine in self.speaking.engines],
+                "voices": [
+                    {"id": voice.id, "name": voice.name, "language": language}
+                    for voice in (engine.voice for engine in self.speaking.engines)
+                    for language in voice.languages
+                ],
                 "models": [
                     asdict(each) for each in statuses if each.state is not State.UNUSED
                 ],

@@ -2,23 +2,26 @@
 
 import asyncio
 import json
-from collections.abc import AsyncGenerator, AsyncIterable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import AsyncGenerator, AsyncIterable, Iterable
+from contextlib import suppress
 from http import HTTPStatus
 
 import aiohttp
 
-from .errors import BrainAuthError, BrainError, BrainUnreachableError
+from .errors import BrainError, BrainUnreachableError
 from .info import BrainInfo
+from .wire import (
+    ANSWER_SECONDS,
+    as_brain_errors,
+    authorization,
+    fitting_names,
+    parse,
+    refusal,
+)
 
 CONNECT_SECONDS = 10
-# Longer than the brain waits for a model, so that its explanation arrives first.
-ANSWER_SECONDS = 150
 HEARTBEAT_SECONDS = 20
 MAX_ANSWER_BYTES = 1 << 20
-# The largest vocabulary that a brain takes.
-MAX_NAMES = 2500
-MAX_NAME_CHARACTERS = 60
 
 
 class BrainClient:
@@ -27,14 +30,14 @@ class BrainClient:
     def __init__(self, session: aiohttp.ClientSession, url: str, token: str) -> None:
         self._session = session
         self._url = url.rstrip("/")
-        self._token = token.strip()
+        self._token = token
 
     async def info(self) -> BrainInfo:
         """Ask what the brain offers, which also proves the token."""
-        with _as_brain_errors():
+        with as_brain_errors():
             async with self._session.get(
                 f"{self._url}/info",
-                headers=self._headers(),
+                headers=authorization(self._token),
                 timeout=aiohttp.ClientTimeout(total=CONNECT_SECONDS),
             ) as response:
                 return BrainInfo.from_dict(await _read_answer(response))
@@ -46,16 +49,15 @@ class BrainClient:
 
         `vocabulary` holds names to listen for; those past the limits are left out.
         """
-        names = [name for name in vocabulary if len(name) <= MAX_NAME_CHARACTERS]
         form = aiohttp.FormData(default_to_multipart=True)
-        form.add_field("vocabulary", json.dumps(names[:MAX_NAMES]))
+        form.add_field("vocabulary", json.dumps(fitting_names(vocabulary)))
         form.add_field("audio", audio)
-        with _as_brain_errors():
+        with as_brain_errors():
             async with self._session.post(
                 f"{self._url}/stt",
                 params={"language": language},
                 data=form,
-                headers=self._headers(),
+                headers=authorization(self._token),
                 timeout=aiohttp.ClientTimeout(
                     total=2 * ANSWER_SECONDS,
                     connect=CONNECT_SECONDS,
@@ -71,12 +73,12 @@ class BrainClient:
         self, text: AsyncIterable[str], language: str, voice: str | None
     ) -> AsyncGenerator[bytes]:
         """Yield a WAV stream while text still arrives; an error in `text` is raised."""
-        with _as_brain_errors():
+        with as_brain_errors():
             async with asyncio.timeout(CONNECT_SECONDS):
                 socket = await self._session.ws_connect(
                     f"{self._url}/tts/stream",
                     params={"language": language} | ({"voice": voice} if voice else {}),
-                    headers=self._headers(),
+                    headers=authorization(self._token),
                     heartbeat=HEARTBEAT_SECONDS,
                     max_msg_size=MAX_ANSWER_BYTES,
                 )
@@ -91,40 +93,6 @@ class BrainClient:
                 if not sender.cancelled():
                     sender.result()
 
-    def _headers(self) -> dict[str, str]:
-        if not (self._token.isascii() and self._token.isprintable()):
-            raise BrainAuthError("The token holds characters that no token has")
-        return {"Authorization": f"Bearer {self._token}"}
-
-
-@contextmanager
-def _as_brain_errors() -> Iterator[None]:
-    try:
-        yield
-    except aiohttp.ClientResponseError as error:
-        # Its request info holds the token, so it is not kept as the cause.
-        raise _refusal(error.status, None) from None
-    except TimeoutError as error:
-        raise BrainUnreachableError("The brain did not answer in time") from error
-    except aiohttp.ClientError as error:
-        raise BrainUnreachableError(f"Cannot reach the brain: {error}") from error
-
-
-def _refusal(status: int, answer: object) -> BrainError:
-    if status == HTTPStatus.UNAUTHORIZED:
-        return BrainAuthError("The brain does not accept the token")
-    match answer:
-        case {"error": str(reason)}:
-            return BrainError(reason)
-    return BrainError(f"The server answered with HTTP status {status}")
-
-
-def _parse(body: bytes | bytearray | str) -> object:
-    try:
-        return json.loads(body)
-    except ValueError:
-        return None
-
 
 async def _read_answer(response: aiohttp.ClientResponse) -> object:
     body = bytearray()
@@ -133,8 +101,8 @@ async def _read_answer(response: aiohttp.ClientResponse) -> object:
         if len(body) > MAX_ANSWER_BYTES:
             raise BrainError("The answer is too large to be a brain's")
     if response.status != HTTPStatus.OK:
-        raise _refusal(response.status, _parse(body))
-    return _parse(body)
+        raise refusal(response.status, parse(body))
+    return parse(body)
 
 
 async def _send_text(
@@ -158,14 +126,14 @@ async def _send_text(
 
 async def _receive_audio(socket: aiohttp.ClientWebSocketResponse) -> bytes | None:
     """Return the next piece of the stream, or None at its proper end."""
-    with _as_brain_errors():
+    with as_brain_errors():
         async with asyncio.timeout(ANSWER_SECONDS):
             message = await socket.receive()
     if message.type is aiohttp.WSMsgType.BINARY:
         return bytes(message.data)
     if message.type is not aiohttp.WSMsgType.TEXT:
         raise BrainUnreachableError("The brain went away before it finished speaking")
-    match _parse(message.data):
+    match parse(message.data):
         case {"type": "end"}:
             return None
         case {"type": "error", "error": str(reason)}:

@@ -12,10 +12,10 @@ from typing import Any
 
 import aiohttp
 
-from .client import BrainClient, _as_brain_errors, _parse
 from .errors import BrainError, BrainUnreachableError
 from .messages import Audio, TurnRequest, read_event
 from .turn import MAX_MESSAGE_BYTES, TURN_ID, BrainTurn
+from .wire import as_brain_errors, authorization, parse
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -50,7 +50,7 @@ class BrainLink:
     ) -> None:
         self._session = session
         self._url = url.rstrip("/")
-        self._client = BrainClient(session, url, token)
+        self._token = token
         self._on_change = on_change
         self._on_request = on_request
         self._connection: _Connection | None = None
@@ -87,13 +87,13 @@ class BrainLink:
             turn.fail(BrainError("The turn was cancelled"))
 
     async def _connect(self) -> aiohttp.ClientWebSocketResponse:
-        with _as_brain_errors():
+        with as_brain_errors():
             try:
                 async with asyncio.timeout(CONNECT_SECONDS):
                     return await self._session.ws_connect(
                         f"{self._url}/link",
                         params={"version": PROTOCOL_VERSION},
-                        headers=self._client._headers(),  # noqa: SLF001
+                        headers=authorization(self._token),
                         heartbeat=HEARTBEAT_SECONDS,
                         max_msg_size=MAX_MESSAGE_BYTES,
                         timeout=aiohttp.ClientWSTimeout(ws_close=CLOSE_SECONDS),
@@ -169,7 +169,7 @@ class _Connection:
                     if turn := self.turns.get(*TURN_ID.unpack_from(data)):
                         turn.deliver(Audio(data[TURN_ID.size :]), len(data))
                 case str(text):
-                    self._route(_parse(text), len(text), group)
+                    self._route(parse(text), len(text), group)
         self._broken.set()
 
     def _route(self, message: Any, size: int, group: asyncio.TaskGroup) -> None:  # noqa: ANN401

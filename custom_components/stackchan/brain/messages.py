@@ -57,7 +57,7 @@ class SpeechEnded:
 
 @dataclass(frozen=True)
 class Committed:
-    """This draft is the request."""
+    """The draft that turned out to be the request."""
 
     number: int
     text: str
@@ -101,7 +101,7 @@ class ToolCall:
 class Done:
     """The last event. Without a `Committed` before it, nobody spoke.
 
-    `timings_ms` has "hearing", "thinking" and "speaking", for the stages that ran.
+    `timings_ms` has "pause", "hearing", "thinking" and "speaking", for those that ran.
     """
 
     expects_answer: bool

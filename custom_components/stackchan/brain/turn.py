@@ -7,15 +7,13 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Self
 
-from .client import ANSWER_SECONDS
 from .errors import BrainError, BrainUnreachableError
 from .messages import Audio, Done, SpeechEnded, TurnEvent, TurnRequest
+from .wire import ANSWER_SECONDS, fitting_names
 
 # Leads every binary message, in both directions.
 TURN_ID = struct.Struct(">I")
 MAX_MESSAGE_BYTES = 2 << 20
-MAX_NAMES = 2500
-MAX_NAME_CHARACTERS = 60
 AUDIO_CHUNK_BYTES = 32 * 1024
 # Over two minutes, which is longer than a brain listens.
 MAX_AUDIO_BYTES = 4 << 20
@@ -85,11 +83,9 @@ class BrainTurn:
 
     def start(self, request: TurnRequest) -> None:
         """For the link: ask the brain for this turn."""
-        names = [
-            name for name in request.vocabulary if len(name) <= MAX_NAME_CHARACTERS
-        ]
+        names = fitting_names(request.vocabulary)
         self._listening = request.text is None
-        self._post("start", request=asdict(request) | {"vocabulary": names[:MAX_NAMES]})
+        self._post("start", request=asdict(request) | {"vocabulary": names})
 
     def deliver(self, event: TurnEvent, size: int) -> None:
         """For the link: queue an event that took `size` bytes on the wire."""

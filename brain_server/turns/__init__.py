@@ -1,0 +1,1 @@
+"""Turns of conversation: work starts early, and is committed late."""
