@@ -1,25 +1,18 @@
 """From the end of a spoken home command to the first audible sample of the reply."""
 
 import argparse
-import time
-
-import numpy as np
 
 from demo.home_assistant import LAMP
 from simulator import Firmware
-from simulator.hardware import microphone, speaker
 from tests.e2e.home import (
     at_rest,
-    finished_speaking,
     paired_robot,
-    start_listening,
     talking_home,
     voice,
 )
 
 from .common import p50_p95_ms, run
-
-AUDIBLE = 328  # -40 dBFS
+from .spoken import choose_voice, time_turn
 
 # What is said, the lamp's state before and after, and words of the right reply.
 COMMANDS = [
@@ -32,25 +25,16 @@ COMMANDS = [
 ]
 
 
-def audible_samples(pcm):
-    return np.flatnonzero(np.abs(np.frombuffer(pcm, np.int16).astype(int)) > AUDIBLE)
-
-
-async def time_turn(robot, speech):
-    heard_at = []
-
-    def listen(pcm):
-        if len(audible := audible_samples(pcm)):
-            heard_at.append(time.monotonic() + audible[0] / speaker.SAMPLE_RATE)
-
-    await start_listening(robot)
-    robot.speaker.clear()
-    robot.speaker.listeners.add(listen)
-    ended_at = time.monotonic() + audible_samples(speech)[-1] / microphone.SAMPLE_RATE
-    await robot.hear(speech)
-    await finished_speaking(robot)
-    robot.speaker.listeners.remove(listen)
-    return heard_at[0] - ended_at
+async def time_command(api, robot, device, command, speech):
+    """Return the delay of a right answer, or None, and print the outcome."""
+    text, before, after, expected = command
+    await api.call(f"light.turn_{before}", entity_id=LAMP)
+    delay = (await time_turn(robot, speech)).seconds
+    reply = (await api.state(device.entities["reply"]))["attributes"].get("text", "")
+    right = (await api.state(LAMP))["state"] == after and expected in reply.lower()
+    print(f"{delay * 1000:6.0f} ms  {text:42} {'' if right else 'WRONG: '}{reply}")
+    await at_rest(robot)
+    return delay if right else None
 
 
 async def benchmark(folder, rounds):
@@ -60,21 +44,13 @@ async def benchmark(folder, rounds):
         paired_robot(hass.api, Firmware.MCP, 1) as (robot, device),
     ):
         api = hass.api
-        for text, before, after, expected in COMMANDS * rounds:
-            await api.call(f"light.turn_{before}", entity_id=LAMP)
+        await choose_voice(api, device, "assist")
+        for command in COMMANDS * rounds:
             # A reply that Home Assistant has cached would hide the cost of synthesis.
             await api.call("tts.clear_cache")
-            delay = await time_turn(robot, await voice(brain, text))
-            reply = (await api.state(device.entities["reply"]))["attributes"].get(
-                "text", ""
-            )
-            lamp = (await api.state(LAMP))["state"]
-            if right := (lamp == after and expected in reply.lower()):
+            speech = await voice(brain, command[0])
+            if delay := await time_command(api, robot, device, command, speech):
                 delays.append(delay)
-            print(
-                f"{delay * 1000:6.0f} ms  {text:42} {'' if right else 'WRONG: '}{reply}"
-            )
-            await at_rest(robot)
 
     turns = len(COMMANDS) * rounds
     print(f"{len(delays)} of {turns} turns were answered rightly")

@@ -32,11 +32,11 @@ async def bare_home_assistant(folder):
 
 
 @asynccontextmanager
-async def talking_home(folder):
+async def talking_home(folder, brain_config=None):
     """Run Home Assistant with the brain in its preferred pipeline."""
     async with (
         aiohttp.ClientSession() as session,
-        Brain(session, folder, free_port()) as brain,
+        Brain(session, folder, free_port(), brain_config) as brain,
         HomeAssistant(session, folder, free_port()) as hass,
     ):
         await start_together(hass, brain)
