@@ -56,7 +56,7 @@ WORKINGS = (
     rule(r"<\|\w{1,30}\|>", " "),
     rule(r'\{(?=\s{0,40}")|\[(?=\s{0,40}\{\s{0,40}")', " ", _until_json_ends),
     rule(r"```(?:json|tool)", "\n", lambda _: until("```")),
-    rule(r"\[TOOL_CALLS\](?:[\w-]{1,64}(?:\[ARGS\])?(?=\{))?(?=[\s\S])", " "),
+    rule(r"\[TOOL_CALLS\][\w-]{0,64}(?:\[ARGS\]|(?=\[[^A]|[^\w\[-]))", " "),
     rule(r"\[\w{1,64}\((?=\)\]|\w{1,40}=)", " ", lambda _: until(")]")),
 )
 # The model's choice for the body, which ends with its line if it is never closed.
@@ -64,7 +64,11 @@ TAG = rule(
     rf"{_TAG_OPENING}(?P<body>[^\]\n]{{0,300}})(?:\]\]|\](?=[^\]])|(?=\n))",
     " ",
 )
-OVERLONG_TAG = rule(rf"{_TAG_OPENING}[^\]\n]{{301}}", " ", lambda _: until("]]", "\n"))
+BROKEN_TAG = rule(
+    rf"{_TAG_OPENING}[^\]\n]{{301}}|\[\[[a-z]{{0,7}}(?=\n)",
+    " ",
+    lambda _: until("]]", "\n"),
+)
 # Stage directions: a known one anywhere, or any verb between sentences.
 DIRECTIONS = (
     rule(rf"(?i)(?<!\*)\*(?P<act>{_ACTS})(?:s|es|ing)?(?: [^*\n]{{1,60}})?\*", " "),

@@ -52,7 +52,7 @@ class Scene:
 
     async def get(self, robot: str | None = None) -> Modes:
         """Return the modes in force."""
-        if (answer := await self._ask("scene.get", robot=robot)) is not None:
+        if answer := await self._ask("scene.get", robot=robot):
             return _relayed_modes(answer)
         return self._own
 
@@ -66,7 +66,7 @@ class Scene:
     ) -> Modes:
         """Change the modes and return them. A model may only tighten the mode."""
         answer = await self._ask("scene.set", robot=robot, mode=mode, led=led, by=by)
-        if answer is not None:
+        if answer:
             return _relayed_modes(answer)
         if mode and by == "model":
             mode = strictest(mode, self._own.mode)
@@ -85,15 +85,14 @@ class Scene:
     async def morning_brief(self, today: date) -> str:
         """Return the sentence that starts the day."""
         match await self._ask("morning_brief"):
-            case None:
-                return f"Good morning! It is {today:%A, %B} {today.day}."
             case {"say": str(sentence)}:
                 return sentence
-        raise EngineError("Home Assistant gave no morning brief")
+        return f"Good morning! It is {today:%A, %B} {today.day}."
 
-    async def _ask(self, method: str, **params: str | None) -> dict[str, Any] | None:
+    async def _ask(self, method: str, **params: str | None) -> dict[str, Any]:
+        """Return Home Assistant's answer, which is empty if it leaves this to us."""
         if self.relay is None:
-            return None
+            return {}
         given = {key: value for key, value in params.items() if value}
         try:
             return await asyncio.wait_for(self.relay(method, given), RELAY_SECONDS)

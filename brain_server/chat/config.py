@@ -159,7 +159,7 @@ _LOCAL_MCP = table(
 _SUBSCRIPTION = EngineKind(_subscription, {"model": TEXT, "command": TEXT, **_TIMEOUT})
 
 CHAT_SCHEMA: dict[Any, Any] = {
-    "persona": Msg(TEXT, 'use a file\'s name, such as "persona.md"'),
+    "persona": Msg(Match(r"[^\0\n]+\Z"), 'use a file\'s name, such as "persona.md"'),
     "place": TEXT,
     "time_zone": _time_zone,
     "chat": role(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import regex
 
-from ..asides import ACTED_FACES, DIRECTIONS, EMOJI, OVERLONG_TAG, TAG, WORKINGS
+from ..asides import ACTED_FACES, BROKEN_TAG, DIRECTIONS, EMOJI, TAG, WORKINGS
 from ..scene import CHANNELS, LED_MODES, MODES
 from ..text_filter import Decided, Rule, TextFilter, rule
 from .types import Cue, Words
@@ -13,7 +13,7 @@ GESTURES = ("nod", "shake", "think", "ack", "shy", "happy", "sad")
 FACES = ("idle", "happy", "thinking", "sad", "surprised", "embarrassed")
 
 # Half a surrogate pair can be neither stored nor sent.
-_RULES = (*WORKINGS, TAG, OVERLONG_TAG, *DIRECTIONS, EMOJI, rule(r"[\p{Cs}\x00]"))
+_RULES = (*WORKINGS, TAG, BROKEN_TAG, *DIRECTIONS, EMOJI, rule(r"[\p{Cs}\x00]"))
 _EMOJI_FACES = {
     emoji: face
     for face, emojis in {

@@ -59,8 +59,8 @@ class History:
             )
             return
         self._usable = True
-        for robot, *turn in rows:
-            self._turns[robot] = (*self._turns.pop(robot, ()), Turn(*turn))
+        for robot, said, reply, at in rows:
+            self._turns[robot] = (*self._turns.pop(robot, ()), Turn(said, reply, at))
 
     def of(self, robot: str) -> tuple[Turn, ...]:
         """Return one robot's turns, the oldest first."""

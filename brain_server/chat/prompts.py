@@ -54,7 +54,7 @@ def conversation(  # noqa: PLR0913 - the parts of a prompt
     place = situation.place or "home"
     facts = [
         f"Time: {now:%A %Y-%m-%d %H:%M %Z}.",
-        f"Place: {place}." if situation.at_home else f"Place: away from {place}.",
+        f"Place: {place}.{'' if situation.at_home else ' You are away from there.'}",
         f"Language: {situation.language}.",
         f"Mode: {situation.mode}. LEDs: {situation.led_mode}.",
         *notes,

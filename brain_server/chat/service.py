@@ -80,9 +80,10 @@ class Chat:
         Nothing is stored, so a reply may be dropped at any point.
         """
         now = self.now(situation.time_zone)
+        place = ", ".join(filter(None, (situation.place, self._place)))
         prompt = prompts.conversation(
             text,
-            replace(situation, place=self._place or situation.place),
+            replace(situation, place=place),
             persona=self._persona,
             history=self._history.of(situation.robot),
             now=now,

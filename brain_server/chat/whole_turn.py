@@ -1,5 +1,6 @@
 """A turn for a client that takes the whole reply at once, and obeys what it is told."""
 
+import asyncio
 import logging
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -12,6 +13,9 @@ from .service import Chat
 from .types import Cue, Situation
 
 _LOGGER = logging.getLogger(__name__)
+
+# The contract's clients wait 90 s.
+REPLY_SECONDS = 75
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,13 +63,16 @@ async def take_turn(
 async def _reply(chat: Chat, said: str, situation: Situation) -> tuple[str, list[Cue]]:
     text, cues = "", []
     try:
-        async with aclosing(chat.reply(said, situation)) as items:
+        async with (
+            asyncio.timeout(REPLY_SECONDS),
+            aclosing(chat.reply(said, situation)) as items,
+        ):
             async for item in items:
                 if isinstance(item, Cue):
                     cues.append(item)
                 else:
                     text += item.text
-    except EngineError:
+    except EngineError, TimeoutError:
         return apology(situation.language), [Cue(gesture="sad"), *cues]
     await chat.remember(situation.robot, said, text.strip())
     return text.strip(), cues

@@ -1,6 +1,6 @@
 """Removing from a stream of text all that is not meant to be said aloud."""
 
-from ..asides import DIRECTIONS, EMOJI, BROKEN_TAG, TAG, WORKINGS
+from ..asides import BROKEN_TAG, DIRECTIONS, EMOJI, TAG, WORKINGS
 from ..text_filter import Decided, TextFilter, rule, until
 
 _LINE_START = r"(?<=\n[ \t>]*)"

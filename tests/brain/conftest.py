@@ -1,5 +1,6 @@
 import io
 import os
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import aiohttp
@@ -7,6 +8,7 @@ import pytest
 
 from custom_components.stackchan.brain import BrainClient
 
+from .chat_stand_ins import Bench
 from .process import decode, run_brain, steady_models, stream
 
 
@@ -50,6 +52,12 @@ def say(client):
         return decode(io.BytesIO(b"".join(wav)))
 
     return say
+
+
+@pytest.fixture
+async def bench(tmp_path):
+    async with AsyncExitStack() as stack:
+        yield Bench(tmp_path, stack)
 
 
 @pytest.fixture

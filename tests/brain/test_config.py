@@ -78,7 +78,6 @@ def test_the_manuals_examples_are_valid(load):
         (SAMPLE.replace("pt_PT", "../x"), "tts[0].voice: use a Piper voice name"),
         ("[stt]\nengine = 'whisper'", "stt: start each entry with [[stt]]"),
         ("port = 1", "port: no such key"),
-        ("[[chat]]\nurl = 'x'", "chat: this role is not available yet"),
         ("[[stt]]\nengine = whisper", "(at line 2, column 10)"),
     ],
     ids=lambda value: value[:15],
