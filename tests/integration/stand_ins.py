@@ -83,6 +83,7 @@ class Voice(tts.TextToSpeechEntity):
         self.seconds = 0.5
         self.broken = False
         self.delay = 0
+        self.audio = None
         self.texts = []
 
     async def async_stream_tts_audio(self, request):
@@ -90,10 +91,10 @@ class Voice(tts.TextToSpeechEntity):
             if self.broken:
                 raise ConnectionError
             await asyncio.sleep(self.delay)
-            yield wav(b"")
+            yield wav(b"", 16000 if self.audio else TONE_RATE)
             async for text in request.message_gen:
                 self.texts.append(text)
-                yield tone(self.seconds)
+                yield self.audio or tone(self.seconds)
 
         return tts.TTSAudioResponse("wav", audio())
 

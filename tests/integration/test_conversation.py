@@ -2,6 +2,7 @@
 
 import asyncio
 
+import numpy as np
 import pytest
 from homeassistant.components import assist_pipeline, stt
 from homeassistant.helpers import entity_registry as er
@@ -289,3 +290,16 @@ async def test_a_factory_robot_that_hangs_up_is_left_with_a_dark_ring(factory):
     assert factory.robot.leds[0] != (0, 0, 0)
     factory.robot.tap_screen()
     await factory.until(lambda: set(factory.robot.leds) == {(0, 0, 0)})
+
+
+async def test_the_echo_of_its_own_reply_is_not_answered(home, device, impatient):
+    home.voice.audio = REQUEST
+    home.agent.replies = [["What time is it now?"]]
+    await device.ask()
+    await device.until(lambda: device.robot.state is State.SPEAKING)
+    await device.until(lambda: device.robot.microphone_open)
+    played = samples_of(device.robot.speaker.pcm)[-24_000:]
+    echo = np.interp(np.arange(0, len(played), 1.5), np.arange(len(played)), played) / 3
+    await device.robot.hear(echo.astype("<i2").tobytes())
+    await device.until_hung_up()
+    assert len(home.agent.requests) == 1

@@ -31,8 +31,6 @@ from .turn import Stage, Turn
 if TYPE_CHECKING:
     from ..coordinator import RobotCoordinator
 
-# After a noise that held no words, the brain would listen on to its own limit.
-WORDLESS_SECONDS = 10.0
 MAX_UNPLAYED_PIECES = 256
 FACE_SECONDS = 6.0
 
@@ -50,7 +48,7 @@ class BrainRun:
         self._language = robot.assist.language
         self._recognised: dict[int, asyncio.Task[Deed | None]] = {}
         self._audio: asyncio.Queue[bytes] = asyncio.Queue(MAX_UNPLAYED_PIECES)
-        self._heard_at = self._speech_ended_at = time.monotonic()
+        self._speech_ended_at = time.monotonic()
         self._waited_ms: int | None = None
         self._timings_ms: dict[str, int] | None = None
         turn.on_sound = self._sound_began
@@ -69,7 +67,6 @@ class BrainRun:
 
     async def _handle(self, event: object, tasks: asyncio.TaskGroup) -> None:
         turn = self._turn
-        self._heard_at = time.monotonic()
         match event:
             case SpeechStarted():
                 turn.advance(Stage.HEARING)
@@ -99,9 +96,6 @@ class BrainRun:
     async def _send_microphone(self) -> None:
         async for pcm in self._request.audio:
             self._remote.send_audio(pcm)
-            wordless = time.monotonic() - self._heard_at > WORDLESS_SECONDS
-            if wordless and not self._request.long_form:
-                break
         self._remote.end_audio()
 
     async def _recognise(self, number: int, text: str) -> Deed | None:
