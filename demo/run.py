@@ -63,6 +63,9 @@ async def run(folder: Path, options: Options) -> None:
             say("Connecting the virtual robot...")
             await robot.start(urls, brain)
             device = await robot.join(hass.api)
+            if options.brain_config:
+                voice = device.entities["voice"]
+                await hass.api.call("select.select_option", entity_id=voice, option="brain")
             manifest["robot_url"] = robot.url
             children.append(robot)
         address = await save_dashboard(hass.api, device, robot.url)
