@@ -25,8 +25,8 @@ from .whisper import WhisperRecognizer, whisper_model
 
 
 def build_hearing(entries: Sequence[SttEntry], settings: HearingSettings) -> Hearing:
-    """Add base for English and small for the rest, where no local entry serves."""
-    local = [entry for entry in entries if not isinstance(entry, RemoteEntry)]
+    """Add base for English and small for the rest, where no Whisper is listed."""
+    local = [entry for entry in entries if isinstance(entry, WhisperEntry)]
     served = {code for entry in local for code in entry.languages}
     rest = tuple(code for code in WHISPER_LANGUAGES if code not in {*served, "en"})
     if "en" not in served:

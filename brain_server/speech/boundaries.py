@@ -66,8 +66,9 @@ def _between_words(text: str, wanted: int) -> int | None:
 
 
 def _between_signs(text: str, *, overdue: bool) -> int | None:
-    end = len(text)
-    for chunk in reversed(_parser(japanese=bool(_KANA.search(text))).parse(text)):
+    # Only the end is parsed, as this runs again for each sign.
+    end, parser = len(text), _parser(japanese=bool(_KANA.search(text)))
+    for chunk in reversed(parser.parse(text[-OVERDUE_SIGNS:])[1:]):
         end -= len(chunk)
         if (
             MIN_WORDS < end <= len(text) - _LOOKAHEAD

@@ -1,5 +1,8 @@
 """SenseVoice, Parakeet and ReazonSpeech, through sherpa-onnx."""
 
+import json
+import subprocess
+import sys
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
@@ -7,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import EngineError
-from ..local_model import THREADS, LocalModel
+from ..local_model import LOAD_WAIT_SECONDS, THREADS, LocalModel
 from .audio import HEARING_RATE, Samples
 from .config import SherpaEntry
 
@@ -15,6 +18,10 @@ from .config import SherpaEntry
 type OfflineRecognizer = Any
 
 _SENSE_VOICE_LANGUAGES = ("zh", "en", "ja", "ko")
+_TRIAL = (
+    "import json, sys, sherpa_onnx;"
+    "getattr(sherpa_onnx.OfflineRecognizer, sys.argv[1])(**json.loads(sys.argv[2]))"
+)
 
 
 class SherpaRecognizer(LocalModel[OfflineRecognizer]):
@@ -32,19 +39,32 @@ class SherpaRecognizer(LocalModel[OfflineRecognizer]):
 
 
 def _load(entry: SherpaEntry) -> OfflineRecognizer:
-    factory = import_module("sherpa_onnx").OfflineRecognizer
-    shared = {"tokens": str(entry.folder / "tokens.txt"), "num_threads": THREADS}
+    factory, options = _recipe(entry)
+    options |= {"tokens": str(entry.folder / "tokens.txt"), "num_threads": THREADS}
+    # Given another kind of model, the library ends the process: let it be a child.
+    trial = subprocess.run(  # noqa: S603 - our own script
+        [sys.executable, "-c", _TRIAL, factory, json.dumps(options)],
+        capture_output=True,
+        timeout=LOAD_WAIT_SECONDS,
+        check=False,
+    )
+    if trial.returncode:
+        raise EngineError(f"sherpa-onnx cannot read it as {entry.model}; check model")
+    return getattr(import_module("sherpa_onnx").OfflineRecognizer, factory)(**options)
+
+
+def _recipe(entry: SherpaEntry) -> tuple[str, dict[str, object]]:
     if entry.model == "sense-voice":
         [first, *others] = entry.languages
         fixed = first if first in _SENSE_VOICE_LANGUAGES and not others else "auto"
-        return factory.from_sense_voice(
-            _find(entry.folder, "model"), language=fixed, use_itn=True, **shared
-        )
-    return factory.from_transducer(
-        *(_find(entry.folder, part) for part in ("encoder", "decoder", "joiner")),
-        model_type=entry.model.replace("-", "_"),
-        **shared,
-    )
+        model = _find(entry.folder, "model")
+        return "from_sense_voice", {"model": model, "language": fixed, "use_itn": True}
+    return "from_transducer", {
+        **{
+            part: _find(entry.folder, part) for part in ("encoder", "decoder", "joiner")
+        },
+        "model_type": entry.model.replace("-", "_"),
+    }
 
 
 def _find(folder: Path, part: str) -> str:

@@ -6,6 +6,7 @@ import threading
 import wave
 from contextlib import aclosing
 
+import ctranslate2
 import numpy as np
 import pytest
 from aiohttp import web
@@ -13,7 +14,9 @@ from aiohttp import web
 from brain_server.engines import State
 from brain_server.errors import EngineError
 from brain_server.local_model import LocalModel
+from brain_server.speech import hearing as hearing_module
 from brain_server.speech.remote import endpoint
+from brain_server.speech.whisper import Whisper
 from custom_components.stackchan.brain import BrainClient
 
 from .process import RATE, decode, pcm, run_brain, stream, words
@@ -304,6 +307,14 @@ async def test_noise_never_reaches_a_server_and_sign_offs_never_leave_it(
         assert await hearing.transcribe(speech, "en", ()) == "Thank you."
 
 
+async def test_a_courtesy_needs_a_clear_voice(server, speech, monkeypatch):
+    monkeypatch.setattr(hearing_module, "is_clear_speech", lambda _: False)
+    server.texts = ["Thank you.", "Lights off."]
+    async with roles(OPENAI.format(server.url, "")) as (hearing, _):
+        assert await hearing.transcribe(speech, "en", ()) == ""
+        assert await hearing.transcribe(speech, "en", ()) == "Lights off."
+
+
 async def test_a_server_detects_among_the_expected_languages(server, speech):
     server.texts = ["電気をつけて", "打開檯燈", "Привет", "はい"]
     config = OPENAI.format(server.url, "") + '[hearing]\nlanguages = ["en", "ja", "zh"]'
@@ -321,6 +332,18 @@ async def test_whisper_detects_among_the_expected_languages():
     async with roles(config) as (hearing, _):
         heard = await hearing.transcribe(await recording("What time is it?"), "ja", ())
     assert words(heard) == words("what time is it")
+
+
+@pytest.mark.skipif(ctranslate2.get_cuda_device_count(), reason="CUDA works here")
+def test_whisper_survives_a_broken_gpu_and_leaves_a_dropped_draft(
+    speech, monkeypatch, caplog
+):
+    monkeypatch.setattr(ctranslate2, "get_cuda_device_count", lambda: 1)
+    whisper, dropped = Whisper("base"), threading.Event()
+    assert "Whisper uses the CPU" in caplog.text
+    assert words(whisper.transcribe(speech, ["en"], (), dropped)) == ["good", "morning"]
+    dropped.set()
+    assert whisper.transcribe(speech, ["en"], (), dropped) == ""
 
 
 async def test_the_next_phrase_is_made_ahead_and_closing_stops_the_rest(server):

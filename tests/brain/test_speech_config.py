@@ -60,8 +60,9 @@ async def test_a_sherpa_folder_is_checked_and_whisper_stands_behind_it(load, tmp
     with pytest.raises(StartupError, match=r"folder: no tokens\.txt"):
         load(config)
     (tmp_path / "tokens.txt").touch()
+    (tmp_path / "model.onnx").write_text("not a model")
     async with roles(config) as (hearing, _):
         await hearing.warm_up()
         sherpa, whisper, *_ = (engine.status for engine in hearing.engines)
-    assert "there is no model*.onnx" in sherpa.error
+    assert "cannot read it as sense-voice" in sherpa.error
     assert (whisper.name, whisper.state) == ("whisper-base", State.READY)
