@@ -6,7 +6,7 @@ from .text_filter import EndTest, rule, until
 
 _HIDDEN_TAGS = (
     "think|thinking|thought|reasoning|tool_calls?|tool_use|tool_response"
-    "|function|function_calls?|context"
+    "|function|function_calls?"
 )
 # The face that goes with each known stage direction.
 ACTED_FACES = {

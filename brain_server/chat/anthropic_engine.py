@@ -42,14 +42,7 @@ class AnthropicEngine(HttpEngine):
                 "data": image.data,
             }
             content.insert(0, {"type": "image", "source": source})
-        tools = [
-            {
-                "name": tool.name,
-                "description": tool.description,
-                "input_schema": tool.parameters,
-            }
-            for tool in prompt.tools
-        ]
+        tools = [tool.as_json("input_schema") for tool in prompt.tools]
         return ({"tools": tools} if tools else {}) | {
             "max_tokens": _MAX_TOKENS,
             "system": _cached(prompt.system),

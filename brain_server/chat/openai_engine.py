@@ -41,14 +41,7 @@ class OpenAiEngine(HttpEngine):
             {"role": "user", "content": content},
         ]
         tools = [
-            {
-                "type": "function",
-                "function": {
-                    "name": tool.name,
-                    "description": tool.description,
-                    "parameters": tool.parameters,
-                },
-            }
+            {"type": "function", "function": tool.as_json("parameters")}
             for tool in prompt.tools
         ]
         return ({"tools": tools} if tools else {}) | {"messages": messages}

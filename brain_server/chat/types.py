@@ -15,6 +15,14 @@ class ToolSpec:
     description: str
     parameters: dict[str, Any]
 
+    def as_json(self, schema_key: str) -> dict[str, Any]:
+        """Return the tool for a vendor, each of which has its name for the schema."""
+        return {
+            "name": self.name,
+            "description": self.description,
+            schema_key: self.parameters,
+        }
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Situation:

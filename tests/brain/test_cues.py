@@ -36,7 +36,6 @@ CASES = [
     ("Hi <THINKING>never closed", "Hi", []),
     ("Hi <thinki", "Hi", []),
     ("</think>Hi", "Hi", []),
-    ("<context>Time: noon</context>Hi", "Hi", []),
     (f"<tool_call>{CALL}</tool_call>Hi", "Hi", []),
     (f"Hi {CALL} there", "Hi there", []),
     (f"[TOOL_CALLS][{CALL}, {CALL}]Hi", "Hi", []),
