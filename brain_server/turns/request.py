@@ -10,7 +10,7 @@ from ..errors import RequestError
 
 # How long a pause must be to end a request. The default lets one of 700 ms pass,
 # with time to notice the sound that ends it.
-PATIENCE_MS = {"aggressive": 400, "default": 715, "relaxed": 1250}
+PATIENCE_MS = {"aggressive": 400, "default": 710, "relaxed": 1250}
 LONG_FORM_PATIENCE_MS = 3000
 MAX_REQUEST_MS = 30_000
 MAX_LONG_FORM_MS = 50_000

@@ -20,6 +20,8 @@ LOCAL_DRAFT_MS = 200
 MAX_EAGER_DRAFTS = 12
 
 MAX_WAIT_FOR_SPEECH_MS = 30_000
+# The client, told that speech had started, no longer keeps its own time.
+MAX_WAIT_AFTER_NOISE_MS = 8000
 # Wi-Fi may stall and catch up, so audio that fails to come is not at once a pause.
 STALL_MS = 3000
 MAX_LISTENING_SECONDS = 120
@@ -60,13 +62,14 @@ class Turn:
         self._faculties.hearing.check_language(self._request.situation.language)
         self._faculties.hearing.wake()
         deadline = time.monotonic() + MAX_LISTENING_SECONDS
+        give_up_ms = MAX_WAIT_FOR_SPEECH_MS
         while True:
             samples = await microphone.read(self._stall_ms() / 1000)
             if samples is not None:
                 self._hear(samples)
             closed = samples is None or time.monotonic() > deadline
             if ear.start_ms is None:
-                if closed or ear.now_ms >= MAX_WAIT_FOR_SPEECH_MS:
+                if closed or ear.now_ms >= give_up_ms:
                     return self._start_draft("")
             elif (
                 closed
@@ -82,6 +85,9 @@ class Turn:
                     return draft
                 self._drop_draft()
                 ear.forget()
+                give_up_ms = min(
+                    MAX_WAIT_FOR_SPEECH_MS, ear.now_ms + MAX_WAIT_AFTER_NOISE_MS
+                )
             elif not self._draft and not microphone.waiting and self._worth_a_draft():
                 self._start_draft(ear.recording())
 

@@ -40,6 +40,12 @@ def requests(count, random, *, paused=False):
     ]
 
 
+async def decline_follow_up(robot):
+    await robot.until(lambda: robot.microphone_open)
+    robot.tap_screen()
+    await at_rest(robot)
+
+
 async def converse(robots, speeches, random):
     """Share out the requests. In each round, all robots' requests end together."""
     answers = []
@@ -57,7 +63,7 @@ async def converse(robots, speeches, random):
                 for robot, speech in zip(robots, batch, strict=False)
             )
         )
-        await asyncio.gather(*map(at_rest, robots))
+        await asyncio.gather(*map(decline_follow_up, robots))
     return answers
 
 
