@@ -8,6 +8,7 @@ import pytest_asyncio
 from demo.home_assistant import LAMP, RESTART_EXIT_CODE
 from demo.waiting import wait_for
 from simulator import Firmware
+from simulator.web import visitor
 
 from .evidence import complaints, recorded_states
 from .home import (
@@ -73,6 +74,43 @@ async def test_spoken_command_switches_the_lamp_and_is_answered(home, firmware, 
     for written in (str(recorded_states(hass)), hass.log.read_text()):
         assert "turned on the light" not in written.lower()
         assert command.lower() not in written.lower()
+    assert complaints(hass.log) == []
+
+
+@pytest.mark.parametrize(
+    ("firmware", "number"), [(Firmware.MCP, 4), (Firmware.FACTORY, 5)]
+)
+async def test_the_brain_takes_a_command_and_then_a_chat(home, firmware, number):
+    hass, brain = home
+    person = visitor.Brain(brain.url, brain.token)
+    await hass.api.call("light.turn_off", entity_id=LAMP)
+
+    async with paired_robot(hass.api, firmware, number) as (robot, device):
+        await hass.api.call(
+            "select.select_option", entity_id=device.entities["voice"], option="brain"
+        )
+
+        async def ask(text):
+            speech = await person.voice(text)
+            if not robot.microphone_open:
+                await start_listening(robot)
+            robot.speaker.clear()
+            await robot.hear(speech)
+
+        await ask("Please turn the desk lamp on.")
+        await finished_speaking(robot)
+        await hass.api.wait_for_state(LAMP, "on")
+        assert sounds_like(await words_played(brain, robot), "turned on the light.")
+        assert int((await hass.api.state(device.entities["latency"]))["state"]) > 0
+
+        await ask("Tell me a story about the sea.")
+        await finished_speaking(robot)
+        reply = await hass.api.state(device.entities["reply"])
+        assert "model" in reply["attributes"]["text"]
+        assert (robot.speaker.frames_dropped, robot.faults) == (0, [])
+
+    for log in (hass.log.read_text(), brain.output()):
+        assert "story" not in log
     assert complaints(hass.log) == []
 
 
