@@ -12,6 +12,11 @@ MAX_MISHEARD_WORDS = 4
 _WORD = re.compile(r"\w+(?:'\w+)?")
 # Words that decide what a command does, or to which of several like devices.
 _DECISIVE = re.compile(r"on|off|open|close|lock|unlock|up|down|start|stop|\d+")
+# What a command says around its names.
+_FRAME = re.compile(
+    r"turn|switch|set|dim|put|make|is|are|the|a|my|to|in|at|of|and|percent|degrees"
+    r"|please|can|could|you|what|what's"
+)
 # Vowels, and consonants that differ only a little, are the usual mistakes.
 _ALIKE = str.maketrans("eiouybdgcqzvm", "aaaaaptkkksfn")
 
@@ -42,6 +47,10 @@ def propose_repairs(text: str, vocabulary: Sequence[str]) -> list[Repair]:
     words = [match[0].casefold() for match in matches]
     names = {_key(_WORD.findall(name)): name for name in vocabulary}
     settled = _settled(words, names)
+    if any(key in names for key in settled.values()) and all(
+        index in settled or _FRAME.fullmatch(word) for index, word in enumerate(words)
+    ):
+        return []  # Every word is accounted for, and scoring would only cost time.
     passages = [
         (run, _sounds("".join(words[run.start : run.stop])), kept)
         for run in _runs(len(words), MAX_MISHEARD_WORDS)

@@ -44,6 +44,12 @@ def test_nothing_is_proposed_when_nothing_is_in_doubt(heard):
     assert proposals(heard) == []
 
 
+def test_a_plain_command_with_a_known_name_is_not_scored():
+    vocabulary = TUNING.large_vocabulary()
+    assert proposals("Please set the kettle to 40%.", vocabulary) == []
+    assert proposals("Please set the kettel to 40%.", vocabulary)
+
+
 WORDS = ["on", "off", "desk", "fan", "lamp", "lights", "pond", "2", "3", "İß", "'", ","]
 sentences = st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join)
 
