@@ -28,7 +28,8 @@ def main() -> None:
         wanted = arguments.config or config_file.exists()
         config = load_config(config_file) if wanted else Config()
         identity = load_identity(arguments.dir)
-        asyncio.run(serve(config, identity, arguments.host, arguments.port))
+        host, port = arguments.host, arguments.port
+        asyncio.run(serve(config, identity, host, port, mdns=not arguments.no_mdns))
     except (StartupError, OSError) as error:
         sys.exit(f"stackchan-brain: {error}")
     # A normal exit would unload native libraries under a model that is still loading.
@@ -64,6 +65,9 @@ def _parser() -> argparse.ArgumentParser:
         type=_port,
         default=8791,
         help="port to listen on; 0 for any free one (default: %(default)s)",
+    )
+    command.add_argument(
+        "--no-mdns", action="store_true", help="do not announce the brain by mDNS"
     )
     return parser
 

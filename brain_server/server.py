@@ -19,7 +19,9 @@ _LOGGER = logging.getLogger(__name__)
 SHUTDOWN_SECONDS = 1
 
 
-async def serve(config: Config, identity: Identity, host: str, port: int) -> None:
+async def serve(
+    config: Config, identity: Identity, host: str, port: int, *, mdns: bool
+) -> None:
     """Answer requests until SIGINT or SIGTERM, while the first models warm up."""
     stop = asyncio.Event()
     with suppress(NotImplementedError):  # Windows has only Ctrl-C.
@@ -40,8 +42,9 @@ async def serve(config: Config, identity: Identity, host: str, port: int) -> Non
             tasks = [
                 group.create_task(hearing.warm_up()),
                 group.create_task(speaking.warm_up()),
-                group.create_task(announce(identity.id, runner.addresses)),
             ]
+            if mdns:
+                tasks.append(group.create_task(announce(identity.id, runner.addresses)))
             await stop.wait()
             for task in tasks:
                 task.cancel()

@@ -40,7 +40,9 @@ class Brain(Child):
 
         A model that fails to load has said why, and is tried again when it is needed.
         """
-        await self._spawn(sys.executable, "-m", "brain_server", "serve", *self._options)
+        # An mDNS responder listens on every interface, whichever it announces on.
+        command = (sys.executable, "-m", "brain_server", "serve", "--no-mdns")
+        await self._spawn(*command, *self._options)
         shown = 0
 
         async def has_settled() -> bool:
