@@ -2,6 +2,8 @@
 
 import asyncio
 import io
+import re
+from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 
 import aiohttp
@@ -12,6 +14,7 @@ from ..model import State
 from ..robot import VirtualRobot
 
 BRAIN_SECONDS = 120
+MAX_TAKES = 4
 MAX_WAV_BYTES = 8 << 20
 MICROPHONE_SECONDS = 12
 # Silence before a voice. For a live one it also absorbs the browser's jitter.
@@ -25,23 +28,48 @@ class VisitorError(Exception):
 
 @dataclass(frozen=True)
 class Brain:
-    """A brain server, used only for its voice."""
+    """A brain server, which lends typed text a voice."""
 
     url: str
     token: str = field(repr=False)
 
     async def voice(self, text: str) -> bytes:
-        """Return the text as speech in the microphone's format."""
+        """Return the text as speech in the microphone's format.
+
+        A synthetic voice slurs some takes, which would garble what a person typed.
+        """
+        for _ in range(MAX_TAKES - 1):
+            take = await self._take(text)
+            if await self._is_clear(take, text):
+                return take
+        return await self._take(text)
+
+    async def _is_clear(self, take: bytes, text: str) -> bool:
+        """Whether the brain reads a take back right, or cannot be asked."""
+        try:
+            async with self._post("stt", data=take) as response:
+                heard = (await response.json())["text"]
+        except aiohttp.ClientError, TimeoutError:
+            return True
+        return _words(heard) == _words(text)
+
+    def _post(
+        self, route: str, *, json: object = None, data: bytes | None = None
+    ) -> AbstractAsyncContextManager[aiohttp.ClientResponse]:
+        return aiohttp.request(
+            "POST",
+            f"{self.url.rstrip('/')}/{route}",
+            headers={"Authorization": f"Bearer {self.token}"},
+            timeout=aiohttp.ClientTimeout(total=BRAIN_SECONDS),
+            raise_for_status=True,
+            json=json,
+            data=data,
+        )
+
+    async def _take(self, text: str) -> bytes:
         wav = bytearray()
         try:
-            async with aiohttp.request(
-                "POST",
-                f"{self.url.rstrip('/')}/tts",
-                json={"text": text},
-                headers={"Authorization": f"Bearer {self.token}"},
-                timeout=aiohttp.ClientTimeout(total=BRAIN_SECONDS),
-                raise_for_status=True,
-            ) as response:
+            async with self._post("tts", json={"text": text}) as response:
                 async for chunk in response.content.iter_any():
                     wav += chunk
                     if len(wav) > MAX_WAV_BYTES:
@@ -53,6 +81,10 @@ class Brain:
             raise VisitorError("The brain cannot be reached.") from error
         except av.FFmpegError as error:
             raise VisitorError("The brain's answer was not a WAV file.") from error
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"\w+", text.casefold())
 
 
 def _decode(wav: bytes) -> bytes:

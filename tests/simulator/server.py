@@ -59,6 +59,7 @@ class ScriptedServer:
         self.avatar_gate = asyncio.Event()
         self.avatar_gate.set()
         self.spoken = []
+        self.misheard = []
         self.url = None
         self._ids = itertools.count(1)
         self._arrived = asyncio.Condition()
@@ -70,6 +71,7 @@ class ScriptedServer:
                 web.post("/photo", self._photo),
                 web.get("/avatar", self._avatar),
                 web.post("/tts", self._tts),
+                web.post("/stt", self._stt),
             ]
         )
 
@@ -197,6 +199,10 @@ class ScriptedServer:
         if "chunked" in request.query:
             response.enable_chunked_encoding()
         return response
+
+    async def _stt(self, request):
+        text = self.misheard.pop() if self.misheard else self.spoken[-1].upper()
+        return web.json_response({"text": text})
 
     async def _tts(self, request):
         """Stand in for the brain: a streamed WAV of unknown length, 0.6 s long."""

@@ -14,6 +14,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from simulator.hardware.camera import sample_photo
+from simulator.web.visitor import Brain
 
 from .server import loud_frames
 
@@ -156,6 +157,13 @@ async def test_person_can_see_type_pat_talk_and_lend_the_webcam(server):
         assert (picture.width, picture.height) == (320, 240)
         await page.get_by_role("button", name="Webcam").click()
         await eventually(sees_the_wall)
+
+
+@pytest.mark.parametrize(("misheard", "takes"), [(0, 1), (1, 2), (9, 4)])
+async def test_a_slurred_take_of_typed_text_is_made_again(server, misheard, takes):
+    server.misheard = ["Hollow chair"] * misheard
+    assert await Brain(server.url, "brain-token").voice("Hello there!")
+    assert len(server.spoken) == takes
 
 
 async def test_factory_page_without_a_brain_offers_no_typing(server):
