@@ -28,9 +28,9 @@ def main() -> None:
         wanted = arguments.config or config_file.exists()
         config = load_config(config_file) if wanted else Config()
         identity = load_identity(arguments.dir)
-        asyncio.run(
-            serve(config, identity, arguments.dir, arguments.host, arguments.port)
-        )
+        address = arguments.host, arguments.port
+        mdns = not arguments.no_mdns
+        asyncio.run(serve(config, identity, arguments.dir, address, mdns=mdns))
     except (StartupError, OSError) as error:
         sys.exit(f"stackchan-brain: {error}")
     # A normal exit would unload native libraries under a model that is still loading.
@@ -66,6 +66,9 @@ def _parser() -> argparse.ArgumentParser:
         type=_port,
         default=8791,
         help="port to listen on; 0 for any free one (default: %(default)s)",
+    )
+    command.add_argument(
+        "--no-mdns", action="store_true", help="do not announce the brain by mDNS"
     )
     return parser
 

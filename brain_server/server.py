@@ -24,7 +24,12 @@ SHUTDOWN_SECONDS = 1
 
 
 async def serve(
-    config: Config, identity: Identity, data_dir: Path, host: str, port: int
+    config: Config,
+    identity: Identity,
+    data_dir: Path,
+    address: tuple[str, int],
+    *,
+    mdns: bool,
 ) -> None:
     """Answer requests until SIGINT or SIGTERM, while the first models warm up."""
     stop = asyncio.Event()
@@ -48,14 +53,15 @@ async def serve(
             await stack.enter_async_context(part)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
-        await _listen(runner, host, port)
+        await _listen(runner, *address)
         async with asyncio.TaskGroup() as group:
             tasks = [
                 group.create_task(hearing.warm_up()),
                 group.create_task(speaking.warm_up()),
                 group.create_task(_try_chat(chat, chat_tried)),
-                group.create_task(announce(identity.id, runner.addresses)),
             ]
+            if mdns:
+                tasks.append(group.create_task(announce(identity.id, runner.addresses)))
             await stop.wait()
             for task in tasks:
                 task.cancel()
