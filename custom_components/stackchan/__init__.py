@@ -3,27 +3,30 @@
 from functools import partial
 
 from homeassistant.config_entries import ConfigEntry
-from homeassistant.const import CONF_MAC, Platform
+from homeassistant.const import CONF_MAC, CONF_TOKEN, CONF_URL, Platform
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import ConfigEntryError, UnsupportedStorageVersionError
 from homeassistant.helpers import config_validation as cv
 from homeassistant.helpers import entity_registry as er
+from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from homeassistant.helpers.entity_platform import async_get_platforms
 from homeassistant.helpers.typing import ConfigType
 
 from .brain_coordinator import BrainConfigEntry, BrainCoordinator
-from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT
+from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT, KIND_VOICE_TURN
 from .coordinator import RobotConfigEntry, RobotCoordinator
 from .hub import async_get_hub
 from .relay import async_answer_brain
 from .robot.opus import is_available as opus_is_available
 from .services import async_setup_services
 from .settings import SettingsStore
+from .understanding.voice_turn import VoiceTurnClient
 from .voice import Outbox
 
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 PLATFORMS = {
-    KIND_BRAIN: [Platform.STT, Platform.TTS],
+    KIND_BRAIN: [Platform.CONVERSATION, Platform.STT, Platform.TTS],
+    KIND_VOICE_TURN: [Platform.CONVERSATION],
     KIND_ROBOT: [
         Platform.ASSIST_SATELLITE,
         Platform.BINARY_SENSOR,
@@ -47,9 +50,11 @@ async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
 
 
 async def async_setup_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:
-    """Set up a robot or a brain. Neither needs to be reachable yet."""
+    """Set up a robot, a brain or another back end. None needs to be reachable yet."""
     if entry.data[CONF_KIND] == KIND_BRAIN:
         await _async_setup_brain(hass, entry)
+    elif entry.data[CONF_KIND] == KIND_VOICE_TURN:
+        await _async_setup_voice_turn(hass, entry)
     else:
         await _async_setup_robot(hass, entry)
     return True
@@ -100,6 +105,16 @@ def _remove_unserved_entities(hass: HomeAssistant, entry: RobotConfigEntry) -> N
     for entity in er.async_entries_for_config_entry(registry, entry.entry_id):
         if entity.entity_id not in served and not entity.disabled:
             registry.async_remove(entity.entity_id)
+
+
+async def _async_setup_voice_turn(
+    hass: HomeAssistant, entry: ConfigEntry[VoiceTurnClient]
+) -> None:
+    entry.runtime_data = VoiceTurnClient(
+        async_get_clientsession(hass), entry.data[CONF_URL], entry.data[CONF_TOKEN]
+    )
+    platforms = PLATFORMS[KIND_VOICE_TURN]
+    await hass.config_entries.async_forward_entry_setups(entry, platforms)
 
 
 async def _async_setup_brain(hass: HomeAssistant, entry: BrainConfigEntry) -> None:

@@ -1,33 +1,51 @@
-"""Adding robots and brains. Each has its steps in a module of `flows`."""
+"""Adding robots and back ends. Each has its steps in a module of `flows`."""
 
 from typing import Any, override
 
-from homeassistant.config_entries import ConfigFlowResult
+from homeassistant.config_entries import ConfigEntry, ConfigFlowResult
+from homeassistant.core import callback
 
-from .const import CONF_KIND, DOMAIN, KIND_BRAIN
+from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT, KIND_VOICE_TURN
 from .flows.brain import BrainSteps
 from .flows.network import NetworkSteps
+from .flows.options import RobotOptionsFlow
+from .flows.voice_turn import VoiceTurnSteps
 
 
-class StackchanConfigFlow(BrainSteps, NetworkSteps, domain=DOMAIN):
+class StackchanConfigFlow(BrainSteps, NetworkSteps, VoiceTurnSteps, domain=DOMAIN):
     """The two ways in that a person starts."""
 
     VERSION = 1
+
+    @classmethod
+    @callback
+    @override
+    def async_supports_options_flow(cls, config_entry: ConfigEntry) -> bool:
+        return config_entry.data.get(CONF_KIND) == KIND_ROBOT
+
+    @staticmethod
+    @callback
+    @override
+    def async_get_options_flow(config_entry: ConfigEntry) -> RobotOptionsFlow:
+        return RobotOptionsFlow()
 
     @override
     async def async_step_user(
         self, user_input: dict[str, Any] | None = None
     ) -> ConfigFlowResult:
         return self.async_show_menu(
-            step_id="user", menu_options=["robot", "brain", "network"]
+            step_id="user", menu_options=["robot", "brain", "voice_turn", "network"]
         )
 
     async def async_step_reconfigure(
         self, _user_input: None = None
     ) -> ConfigFlowResult:
-        """Change a brain's address, or a robot's pairing or network."""
-        if self._get_reconfigure_entry().data[CONF_KIND] == KIND_BRAIN:
+        """Change a back end's address, or a robot's pairing or network."""
+        kind = self._get_reconfigure_entry().data[CONF_KIND]
+        if kind == KIND_BRAIN:
             return await self.async_step_brain()
+        if kind == KIND_VOICE_TURN:
+            return await self.async_step_voice_turn()
         return self.async_show_menu(
             step_id="reconfigure", menu_options=["pair_again", "network"]
         )

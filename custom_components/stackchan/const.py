@@ -5,10 +5,11 @@ from typing import Final
 DOMAIN: Final = "stackchan"
 MANUFACTURER: Final = "M5Stack"
 
-# A config entry is either one robot or one brain.
+# A config entry is one robot, one brain, or one back end for `/voice-turn`.
 CONF_KIND: Final = "kind"
 KIND_BRAIN: Final = "brain"
 KIND_ROBOT: Final = "robot"
+KIND_VOICE_TURN: Final = "voice_turn"
 
 CONF_INFO: Final = "info"
 CONF_PROFILE: Final = "profile"

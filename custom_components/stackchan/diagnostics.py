@@ -10,13 +10,20 @@ from .brain_coordinator import BrainCoordinator
 from .const import CONF_TOKEN_HASH
 from .coordinator import RobotCoordinator
 from .hub import async_get_hub
+from .understanding.voice_turn import VoiceTurnClient
 
 
 async def async_get_config_entry_diagnostics(
-    hass: HomeAssistant, entry: ConfigEntry[RobotCoordinator | BrainCoordinator]
+    hass: HomeAssistant,
+    entry: ConfigEntry[RobotCoordinator | BrainCoordinator | VoiceTurnClient],
 ) -> dict[str, Any]:
-    """Describe a robot or a brain."""
+    """Describe a robot, a brain or another back end."""
     coordinator = entry.runtime_data
+    if isinstance(coordinator, VoiceTurnClient):
+        return {
+            "encrypted": coordinator.url.startswith("https:"),
+            "has_token": bool(coordinator.token),
+        }
     if isinstance(coordinator, BrainCoordinator):
         return {
             "reachable": coordinator.last_update_success,

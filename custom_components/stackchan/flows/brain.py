@@ -29,12 +29,13 @@ from .urls import parse_url
 
 DEFAULT_PORT = 8791
 TITLE = "Stack-chan brain"
+SECRET = selector.TextSelector(
+    selector.TextSelectorConfig(type=selector.TextSelectorType.PASSWORD)
+)
 BRAIN_FORM = probatio.Schema(
     {
         probatio.Required(CONF_URL): str,
-        probatio.Required(CONF_TOKEN): selector.TextSelector(
-            selector.TextSelectorConfig(type=selector.TextSelectorType.PASSWORD)
-        ),
+        probatio.Required(CONF_TOKEN): SECRET,
     }
 )
 

@@ -19,6 +19,7 @@ class Opening:
 
     verb: str
     name: str
+    entity_id: str
 
 
 @dataclass(slots=True)

@@ -40,7 +40,10 @@ class Phrases:
 
 
 SLASH = "([forward] slash|斜杠|斜线|スラッシュ)"
-ROBOT_NAME = "((stack|stak|stuck|stock) (chan|chen|chang)|robot|机器人|(スタック|ロボット)[ちゃん])"
+ROBOT_NAME = (
+    "((stack|stak|stuck|stock) (chan|chen|chang)|robot"
+    "|机器人|(スタック|ロボット)[ちゃん])"
+)
 
 _RING = "your (light[s]|led[s]|ring|lamp)"
 _SWITCH = "[(switch to|go to|enter)]"
@@ -145,18 +148,18 @@ CHINESE = Phrases(
 )
 
 _RAITO = "((あなた|君|きみ)の(ライト|LED|光)|LED)[を]"
+_HANASHITE = "(話して|はなして|喋って|しゃべって)"
 _NI = "[(に|にして|に切り替えて)]"
 JAPANESE = Phrases(
     commands={
         Command.VOICE: (
-            "(話して|はなして|喋って|しゃべって|声[を]出して)[も](いい|良い)[です]",
-            "(普通|ふつう)に(話して|はなして|喋って|しゃべって)",
+            f"({_HANASHITE}|声[を]出して)[も](いい|良い)[です]",
+            f"(普通|ふつう)に{_HANASHITE}",
             f"(ミュート解除[して]|(音声|通常|ボイス)モード{_NI})",
         ),
         Command.QUIET: (
-            "(小声|こごえ|(小さい|小さな|ちいさい|ちいさな)(声|こえ))で"
-            "[(話して|はなして|喋って|しゃべって)]",
-            "(静か|しずか)に(話して|はなして|喋って|しゃべって)",
+            f"(小声|こごえ|(小さ|ちいさ)(い|な)(声|こえ))で[{_HANASHITE}]",
+            f"(静か|しずか)に{_HANASHITE}",
             f"(声を小さくして|(小声|ささやき)モード{_NI})",
         ),
         Command.SILENT: (

@@ -5,11 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from homeassistant.core import HomeAssistant
 
+from ..brain import Tool
+from . import intents, tools
 from .aliases import read_aliases
+from .caller import Caller, agent_confirmation
 from .commands import obey
 from .confirmation import Confirmation
-from .deed import Deed
-from .matching import match_command
+from .deed import Answer, Deed
+from .matching import Match, match_command
 
 if TYPE_CHECKING:
     from ..coordinator import RobotCoordinator
@@ -43,19 +46,36 @@ class Understanding:
             return deed
         aliases = read_aliases(robot.config_entry.options)
         match = match_command(text, language, robot.display_name, aliases)
-        return match and partial(obey, robot, match)
+        return None if match is None else partial(self._obey, match)
 
     async def recognise(self, text: str, language: str) -> Deed | None:
         """Match a command, or else a sentence trigger or an intent."""
-        return self.command(text, language)
+        return self.command(text, language) or await intents.recognise(
+            self._hass, self._caller(language), text
+        )
 
     async def warm_up(self, language: str) -> None:
         """Load what the first turn would otherwise wait for."""
+        await intents.warm_up(self._hass, language)
+        await self.offer(language)
 
-    async def offer(self, language: str) -> tuple[str, tuple[Any, ...]]:
+    async def offer(self, language: str) -> tuple[str, tuple[Tool, ...]]:
         """Return the instructions and tools for a model."""
-        return "", ()
+        offer = await tools.offer(self._hass, self._caller(language))
+        return offer.instructions, offer.tools
 
-    async def run_tool(self, name: str, arguments: Any, language: str) -> Any:
-        """Run an offered tool. A failure is a result too."""
-        return {"error": "No such tool"}
+    async def run_tool(
+        self, name: str, arguments: dict[str, Any], language: str
+    ) -> tools.Result:
+        """Run an offered tool, or hold it for a yes. A failure is a result too."""
+        return await tools.run_tool(self._hass, self._caller(language), name, arguments)
+
+    async def _obey(self, match: Match) -> Answer:
+        # A conversation entity may have asked, and will never hear this "never mind".
+        agent_confirmation(self._hass, self._robot.device_id).withdraw()
+        return await obey(self._robot, match)
+
+    def _caller(self, language: str) -> Caller:
+        satellite = self._robot.assist.satellite
+        satellite_id = None if satellite is None else satellite.entity_id
+        return Caller(language, self._confirmation, self._robot.device_id, satellite_id)
