@@ -4,6 +4,7 @@ import pytest
 from homeassistant.components.homeassistant.exposed_entities import async_expose_entity
 from homeassistant.helpers import device_registry as dr
 from homeassistant.setup import async_setup_component
+from pytest_homeassistant_custom_component.common import async_mock_service
 
 from custom_components.stackchan.understanding import Answer, confirmation
 
@@ -117,10 +118,26 @@ async def test_tools_follow_what_is_exposed(house, mind):
     assert len(house.calls) == 1
 
 
+async def test_a_handler_that_fills_in_its_own_slots_still_runs(house, mind):
+    house.add("media_player", "Radio", "playing", supported_features=8)
+    calls = async_mock_service(house.hass, "media_player", "volume_mute")
+    await mind.run_tool("media_player__HassMediaPlayerMute", {"name": "Radio"}, "en")
+    assert [call.data["is_volume_muted"] for call in calls] == [True]
+
+
+async def test_namesakes_are_told_apart_as_home_assistant_does(house, mind):
+    house.add("light", "Porch", "on", area="Yard")
+    house.add("lock", "Porch", "locked", area="Study")
+    assert "question" in await mind.run_tool(OFF, {"name": "Porch"}, "en")
+    await mind.run_tool(OFF, {"name": "Porch", "preferred_area_id": "yard"}, "en")
+    assert house.calls == []
+
+
 async def test_whatever_opens_the_house_is_held(house, mind):
     for name, arguments, question in (
         (OFF, {"name": "front door"}, "Unlock Front door?"),
         (OFF, {"name": "lock.front_door"}, "Unlock Front door?"),
+        (OFF, {"name": "Front door", "position": 0}, "Unlock Front door?"),
         (OFF, {"area": "Hall"}, "Unlock Front door?"),
         (OFF, {"name": "all", "domain": "lock"}, "Unlock Front door?"),
         (ON, {"device_class": ["gate"]}, "Open Big gate?"),

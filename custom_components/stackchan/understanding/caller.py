@@ -65,7 +65,8 @@ class Caller:
         entity = (
             None if as_tool else er.async_get(hass).async_get(self.satellite_id or "")
         )
-        device = dr.async_get(hass).async_get(self.device_id or "")
+        device_id = entity.device_id if entity else self.device_id
+        device = dr.async_get(hass).async_get(device_id or "")
         area_id = (entity and entity.area_id) or (
             device and dr.async_get_effective_area_id(hass, device)
         )

@@ -102,8 +102,16 @@ async def find_reach(
     try:
         states = (await dry_run.async_handle(request)).matched_states
     except probatio.Invalid as error:
+        # Some handlers, such as the one that mutes, fill in slots of their own.
+        domains = handler.required_domains
+        if domains and domains.isdisjoint({*GUARDED, *GROUPING_DOMAINS}):
+            return Reach([], [])
         raise intent.InvalidSlotInfo(str(error)) from error
-    if "position" in values and request.slots["position"]["value"] == 0:
+    # Other intents ignore a position, so it must not excuse them.
+    if (
+        intent_type == intent.INTENT_SET_POSITION
+        and not request.slots["position"]["value"]
+    ):
         return Reach(states, [])
     openings = [
         opening
