@@ -18,7 +18,7 @@ from aiohttp import web
 RATE = 24_000
 # A brisk voice, which leaves the least time to make the next phrase.
 SECONDS_PER_CHARACTER = 0.06
-TONE = (8000 * np.sin(2 * np.pi * 300 * np.arange(60 * RATE) / RATE)).astype("<i2")
+TONE = (8000 * np.sin(2 * np.pi * 700 * np.arange(60 * RATE) / RATE)).astype("<i2")
 
 
 @dataclass

@@ -56,5 +56,5 @@ def parse(body: bytes | bytearray | str) -> object:
     """Return JSON's value, or None if it is not JSON."""
     try:
         return json.loads(body)
-    except ValueError:
+    except ValueError, RecursionError:
         return None
