@@ -1,5 +1,6 @@
 """Home Assistant's side of the brain, against a real brain process."""
 
+import asyncio
 import io
 import json
 import socket
@@ -25,7 +26,7 @@ from homeassistant.util import dt as dt_util
 from pytest_homeassistant_custom_component.common import async_fire_time_changed
 from yarl import URL
 
-from custom_components.stackchan.brain.client import MAX_NAMES
+from custom_components.stackchan.brain.wire import MAX_NAMES
 from custom_components.stackchan.brain_coordinator import POLL_INTERVAL, RETRY_SECONDS
 from custom_components.stackchan.const import DOMAIN
 from custom_components.stackchan.diagnostics import async_get_config_entry_diagnostics
@@ -60,9 +61,21 @@ async def entry(home, brain):
     return await add(home, brain)
 
 
+async def settle(hass):
+    """Wait for every background task but the link, which never ends."""
+    await hass.async_block_till_done()
+    while tasks := [
+        task
+        for task in hass._background_tasks  # noqa: SLF001
+        if "brain link" not in repr(task)
+    ]:
+        await asyncio.wait(tasks)
+        await hass.async_block_till_done()
+
+
 async def sign_in(home, form, brain):
     result = await home.submit(form, url=brain.url, token=brain.token)
-    await home.hass.async_block_till_done(wait_background_tasks=True)
+    await settle(home.hass)
     return result
 
 
@@ -106,7 +119,7 @@ def available(hass):
 
 async def let_pass(hass, interval):
     async_fire_time_changed(hass, dt_util.utcnow() + interval + timedelta(seconds=1))
-    await hass.async_block_till_done(wait_background_tasks=True)
+    await settle(hass)
 
 
 async def speak(hass, text, **options):
@@ -140,7 +153,7 @@ async def test_each_mistake_in_the_form_can_be_corrected(home, brain, aiohttp_se
 
     bare = brain.url.removeprefix("http://")
     result = await home.submit(form, url=f" {bare} ", token=f"{brain.token}\n")
-    await home.hass.async_block_till_done(wait_background_tasks=True)
+    await settle(home.hass)
     assert result["type"] is FlowResultType.CREATE_ENTRY
     assert (result["data"]["url"], result["data"]["token"]) == (brain.url, brain.token)
     assert available(home.hass)
@@ -202,7 +215,7 @@ async def test_an_outage_and_then_a_new_token(hass, home, tmp_path, caplog):
     assert not (await async_get_config_entry_diagnostics(hass, entry))["reachable"]
 
     assert await hass.config_entries.async_reload(entry.entry_id)
-    await hass.async_block_till_done(wait_background_tasks=True)
+    await settle(hass)
     assert entry.state is ConfigEntryState.LOADED
     assert not available(hass)
 
