@@ -19,7 +19,7 @@ from .streams import drop, next_item
 PAUSE_SECONDS = {Break.SENTENCE: 0.25, Break.CLAUSE: 0.1, Break.WORD: 0.0}
 # Below a soft consonant and above a voice's own hiss.
 AUDIBLE_LEVEL = 0.01
-LEAD_IN_SECONDS = 0.02
+LEAD_IN_SECONDS = 0.005
 FADE_OUT_SECONDS = 0.05
 
 

@@ -4,7 +4,6 @@ import asyncio
 import json
 from collections.abc import AsyncGenerator, AsyncIterable, Iterable
 from contextlib import suppress
-from http import HTTPStatus
 
 import aiohttp
 
@@ -12,16 +11,16 @@ from .errors import BrainError, BrainUnreachableError
 from .info import BrainInfo
 from .wire import (
     ANSWER_SECONDS,
+    MAX_ANSWER_BYTES,
     as_brain_errors,
     authorization,
     fitting_names,
     parse,
-    refusal,
+    read_answer,
 )
 
 CONNECT_SECONDS = 10
 HEARTBEAT_SECONDS = 20
-MAX_ANSWER_BYTES = 1 << 20
 
 
 class BrainClient:
@@ -40,7 +39,7 @@ class BrainClient:
                 headers=authorization(self._token),
                 timeout=aiohttp.ClientTimeout(total=CONNECT_SECONDS),
             ) as response:
-                return BrainInfo.from_dict(await _read_answer(response))
+                return BrainInfo.from_dict(await read_answer(response))
 
     async def transcribe(
         self, audio: AsyncIterable[bytes], language: str, vocabulary: Iterable[str] = ()
@@ -64,7 +63,7 @@ class BrainClient:
                     sock_read=ANSWER_SECONDS,
                 ),
             ) as response:
-                match await _read_answer(response):
+                match await read_answer(response):
                     case {"text": str(text)}:
                         return text
         raise BrainError("The brain's answer holds no transcript")
@@ -92,17 +91,6 @@ class BrainClient:
                 await asyncio.wait([sender])
                 if not sender.cancelled():
                     sender.result()
-
-
-async def _read_answer(response: aiohttp.ClientResponse) -> object:
-    body = bytearray()
-    async for chunk in response.content.iter_any():
-        body += chunk
-        if len(body) > MAX_ANSWER_BYTES:
-            raise BrainError("The answer is too large to be a brain's")
-    if response.status != HTTPStatus.OK:
-        raise refusal(response.status, parse(body))
-    return parse(body)
 
 
 async def _send_text(

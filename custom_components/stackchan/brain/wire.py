@@ -11,6 +11,7 @@ from .errors import BrainAuthError, BrainError, BrainUnreachableError
 
 # Longer than the brain waits for a model, so that its explanation arrives first.
 ANSWER_SECONDS = 150
+MAX_ANSWER_BYTES = 1 << 20
 MAX_NAMES = 2500
 MAX_NAME_CHARACTERS = 60
 
@@ -58,3 +59,15 @@ def parse(body: bytes | bytearray | str) -> object:
         return json.loads(body)
     except ValueError, RecursionError:
         return None
+
+
+async def read_answer(response: aiohttp.ClientResponse) -> object:
+    """Return a response's JSON, or raise the refusal that it is."""
+    body = bytearray()
+    async for chunk in response.content.iter_any():
+        body += chunk
+        if len(body) > MAX_ANSWER_BYTES:
+            raise BrainError("The answer is too large to be a brain's")
+    if response.status != HTTPStatus.OK:
+        raise refusal(response.status, parse(body))
+    return parse(body)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import aiohttp
 
 from ..brain import BrainError
-from ..brain.client import CONNECT_SECONDS, _read_answer
-from ..brain.wire import as_brain_errors, authorization
+from ..brain.client import CONNECT_SECONDS
+from ..brain.wire import as_brain_errors, authorization, read_answer
 
 TURN_SECONDS = 90
 # The contract's name for the home network.
@@ -31,7 +31,7 @@ class VoiceTurnClient:
                 allow_redirects=False,
                 timeout=aiohttp.ClientTimeout(TURN_SECONDS, connect=CONNECT_SECONDS),
             ) as response:
-                match await _read_answer(response):
+                match await read_answer(response):
                     case {"reply": str(reply)}:
                         return reply
         raise BrainError("The answer holds no reply")
