@@ -14,6 +14,7 @@ from .common import p50_p95_ms, run
 from .spoken import choose_voice, room_tone, time_turn, utter
 
 ROBOTS = 10
+BETWEEN_TAPS_SECONDS = 0.3
 REPLY = "Sure, I can help you with that."
 REPLY_WITHOUT_COMMA = "The best thing to do on a day like this is to go outside."
 # Each is said whole, or with a pause between its halves.
@@ -40,16 +41,18 @@ def requests(count, random, *, paused=False):
     ]
 
 
-async def decline_follow_up(robot):
-    await robot.until(lambda: robot.microphone_open)
-    robot.tap_screen()
-    await at_rest(robot)
+async def decline_follow_ups(robots):
+    await robots[0].until(lambda: all(each.microphone_open for each in robots))
+    for robot in robots:
+        robot.tap_screen()
+    await asyncio.sleep(BETWEEN_TAPS_SECONDS)
 
 
 async def converse(robots, speeches, random):
     """Share out the requests. In each round, all robots' requests end together."""
     answers = []
     for start in range(0, len(speeches), len(robots)):
+        await asyncio.gather(*map(at_rest, robots))
         batch = speeches[start : start + len(robots)]
         longest = max(map(len, batch))
         answers += await asyncio.gather(
@@ -63,7 +66,7 @@ async def converse(robots, speeches, random):
                 for robot, speech in zip(robots, batch, strict=False)
             )
         )
-        await asyncio.gather(*map(decline_follow_up, robots))
+        await decline_follow_ups(robots)
     return answers
 
 
