@@ -49,9 +49,16 @@ def role(name: str, engines: Mapping[str, EngineKind]) -> object:
     """Return the validator of a list of entries. A bare `url` means `openai`."""
     fix = "write engine = " + " or ".join(f'"{engine}"' for engine in engines)
 
+    every_key = [
+        "engine",
+        *(str(key) for kind in engines.values() for key in kind.options),
+    ]
+
     def entry(value: dict[str, Any]) -> object:
         engine = value.get("engine", "openai" if "url" in value else None)
         if not isinstance(engine, str) or engine not in engines:
+            if engine is None:  # A misspelt `url` or `engine` is the likelier mistake.
+                table(f"[[{name}]]", dict.fromkeys(every_key, object))(value)
             problem = "missing" if engine is None else "no such engine"
             raise probatio.Invalid(f"{problem}; {fix}", path=["engine"])
         kind = engines[engine]

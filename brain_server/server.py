@@ -21,6 +21,7 @@ from .turns.faculties import Faculties
 
 _LOGGER = logging.getLogger(__name__)
 SHUTDOWN_SECONDS = 1
+CHAT_READY_SECONDS = 10
 
 
 async def serve(
@@ -68,7 +69,10 @@ async def serve(
 
 
 async def _try_chat(chat: Chat, tried: asyncio.Event) -> None:
+    # A model that is still loading must not keep the brain from being ready.
+    timer = asyncio.get_running_loop().call_later(CHAT_READY_SECONDS, tried.set)
     await chat.warm_up()
+    timer.cancel()
     tried.set()
 
 

@@ -65,7 +65,9 @@ async def run(folder: Path, options: Options) -> None:
             device = await robot.join(hass.api)
             if options.brain_config:
                 voice = device.entities["voice"]
-                await hass.api.call("select.select_option", entity_id=voice, option="brain")
+                await hass.api.call(
+                    "select.select_option", entity_id=voice, option="brain"
+                )
             manifest["robot_url"] = robot.url
             children.append(robot)
         address = await save_dashboard(hass.api, device, robot.url)

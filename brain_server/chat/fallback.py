@@ -17,6 +17,8 @@ from .types import Cue, Words
 _LOGGER = logging.getLogger(__name__)
 
 REST_SECONDS = 30
+# A local server may first have to load its model, and gives up if we hang up.
+TRIAL_SECONDS = 120
 MAX_REPLY_CHARACTERS = 8_000
 # How many time-outs a model may spend on reasoning before it says or does something.
 _REASONING_ALLOWANCE = 2
@@ -42,7 +44,9 @@ class EngineList:
         for engine in sorted(self.engines, key=lambda e: self._rests_until[e] > now):
             if not engine.starts_early:
                 await toolbox.wait_for_commit()
-            attempt = _attempt(engine, _fitted(prompt, engine, toolbox), toolbox)
+            attempt = _attempt(
+                engine, _fitted(prompt, engine, toolbox), toolbox, engine.timeout
+            )
             spoken = False
             try:
                 async with aclosing(
@@ -68,7 +72,9 @@ class EngineList:
 
     async def _try_out(self, engine: ChatEngine) -> None:
         try:
-            async for _ in _attempt(engine, TRIAL, Toolbox()):
+            async for _ in _attempt(
+                engine, TRIAL, Toolbox(), max(engine.timeout, TRIAL_SECONDS)
+            ):
                 pass
         except EngineError as error:
             # Only here is the vendor's reason safe to log: the words were ours.
@@ -91,14 +97,14 @@ def _fitted(prompt: Prompt, engine: ChatEngine, toolbox: Toolbox) -> Prompt:
 
 
 async def _attempt(
-    engine: ChatEngine, prompt: Prompt, toolbox: Toolbox
+    engine: ChatEngine, prompt: Prompt, toolbox: Toolbox, timeout: float
 ) -> AsyncGenerator[Words | Cue]:
     clock = asyncio.get_running_loop().time
     reader, length, progress = CueReader(), 0, clock()
     async with aclosing(engine.converse(prompt)) as events:
         while length < MAX_REPLY_CHARACTERS:
-            allowance = progress + _REASONING_ALLOWANCE * engine.timeout - clock()
-            event = await _next(events, min(engine.timeout, allowance))
+            allowance = progress + _REASONING_ALLOWANCE * timeout - clock()
+            event = await _next(events, min(timeout, allowance))
             items = reader.push(event) if isinstance(event, str) else reader.finish()
             for item in items:
                 length += len(item.text) if isinstance(item, Words) else 1

@@ -92,6 +92,8 @@ class Chat:
         tools = [(spec, run_tool) for spec in situation.tools] if run_tool else []
         for server in self._mcp_servers:
             tools += server.tools
+        if situation.long_form:
+            tools = []  # It may be a stranger or a television that was heard.
         return self._engines.answer(
             prompt, Toolbox(tools, committed), channel_first=situation.mode == "auto"
         )

@@ -74,6 +74,7 @@ class Draft:
             {
                 "type": "done",
                 "expects_answer": self._reply.expects_answer,
+                "voice_failed": self._reply.voice_failed,
                 "timings_ms": pause | self._timings_ms | self._reply.timings_ms,
             }
         )

@@ -31,6 +31,7 @@ class Reply:
         self, request: TurnRequest, speaking: Speaking, client: Client
     ) -> None:
         self.text = ""
+        self.voice_failed = False
         self.released = asyncio.Event()
         self.timings_ms: dict[str, int] = {}
         self._request = request
@@ -108,6 +109,7 @@ class Reply:
                     # One phrase is enough to have ready, and little to throw away.
                     await self.released.wait()
         except (EngineError, RequestError) as error:
+            self.voice_failed = True
             _LOGGER.warning("A reply goes on without its voice: %s", error)
 
     async def _read_script(self, words: str | None) -> AsyncGenerator[str]:

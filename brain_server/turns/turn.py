@@ -22,6 +22,7 @@ MAX_EAGER_DRAFTS = 12
 MAX_WAIT_FOR_SPEECH_MS = 30_000
 # The client, told that speech had started, no longer keeps its own time.
 MAX_WAIT_AFTER_NOISE_MS = 8000
+MIN_WAIT_FOR_SPEECH_MS = 18_000
 # Wi-Fi may stall and catch up, so audio that fails to come is not at once a pause.
 STALL_MS = 3000
 MAX_LISTENING_SECONDS = 120
@@ -41,6 +42,7 @@ class Turn:
         self._dropping: set[asyncio.Future[Any]] = set()
         self._drafts = 0
         self._drafted_ms = 0
+        self._overtime_ms = 0
 
     async def run(self) -> None:
         """Hear the request and answer it, ending with `done` or by raising."""
@@ -52,7 +54,7 @@ class Turn:
             else:
                 draft = self._start_draft(self._request.text)
             self._client.microphone.end()
-            await draft.commit(self._ear.pause_ms)
+            await draft.commit(self._ear.pause_ms + self._overtime_ms)
         finally:
             self._drop_draft()
             await asyncio.gather(*self._dropping)
@@ -77,16 +79,18 @@ class Turn:
                 or ear.now_ms - ear.start_ms >= self._request.longest_ms
             ):
                 draft = self._draft or self._start_draft(ear.recording())
-                if microphone.waiting:
-                    # If this was noise, the request may be in the audio that waits.
-                    await draft.transcribed()
+                # If this was a cough, the request is in the audio that comes meanwhile.
+                began = time.monotonic()
+                await draft.transcribed()
+                self._overtime_ms = round(1000 * (time.monotonic() - began))
                 if not draft.is_noise:
                     self._client.send({"type": "speech_ended"})
                     return draft
                 self._drop_draft()
                 ear.forget()
                 give_up_ms = min(
-                    MAX_WAIT_FOR_SPEECH_MS, ear.now_ms + MAX_WAIT_AFTER_NOISE_MS
+                    MAX_WAIT_FOR_SPEECH_MS,
+                    max(MIN_WAIT_FOR_SPEECH_MS, ear.now_ms + MAX_WAIT_AFTER_NOISE_MS),
                 )
             elif not self._draft and not microphone.waiting and self._worth_a_draft():
                 self._start_draft(ear.recording())

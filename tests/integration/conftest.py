@@ -18,6 +18,12 @@ from .home import Home
 
 
 @pytest.fixture
+def expected_lingering_timers(request):
+    """aiohttp arms a client's heartbeat once more when the peer's close frame comes."""
+    return "run_brain" in vars(request.module)
+
+
+@pytest.fixture
 def responder():
     """Stand in for Home Assistant's mDNS responder, so that nothing leaves loopback."""
     broadcast = AsyncMock(side_effect=lambda *_, **__: asyncio.sleep(0))
@@ -97,3 +103,4 @@ async def device(home, request):
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr(exchange, "FIRST_WORD_SECONDS", 2.0)
+    monkeypatch.setattr(exchange, "PATIENT_FIRST_WORD_SECONDS", 4.0)

@@ -150,6 +150,25 @@ async def test_in_auto_nothing_plays_until_the_model_has_picked_a_channel(
     ) == ("turn", "silent", "auto")
 
 
+async def test_a_silent_channel_is_kept_in_any_mode_and_opens_no_microphone(
+    services, robot
+):
+    await services.script(reply="[[ch: silent/nod]] Shall I tell you the secret?")
+    await robot.ask()
+    await robot.until_hung_up()
+    assert robot.attributes("reply")["event_type"] == "silent"
+    assert (robot.robot.speaker.frames_received, robot.robot.sounds) == (0, ["pop"])
+    assert int(robot.state("latency")) >= 700
+
+
+async def test_a_slowly_heard_cough_does_not_end_the_turn(services, robot):
+    await services.script(transcript="", stt_seconds=1.2)
+    await robot.ask(YES + bytes(48_000))
+    await services.script(reply="Yes.")
+    await robot.robot.hear(REQUEST)
+    assert (await until_replied(robot))["text"] == "Yes."
+
+
 async def test_say_uses_the_brains_voice(home, services, robot):
     await services.script()
     assert await robot.say() == "spoken"
@@ -225,6 +244,7 @@ async def test_long_listening_spans_the_firmwares_limit_and_is_answered_softly(
     assert requests["tts"][1:] == ["Sounds tasty."]
     assert requests["stt"][-1] > 2 * len(REQUEST)
     assert loudness(device.robot.speaker.pcm) < normal / 2
+    await device.until(lambda: device.robot.caption == reply["text"])
 
 
 @pytest.mark.parametrize("cut_in", [False, True])

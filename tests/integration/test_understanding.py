@@ -53,6 +53,8 @@ async def test_commands_and_the_users_own_phrases(home, mcp, mind):
     )
     await say(mind, "sprich wieder!")
     assert mcp.state("scene_mode") == "voice"
+    assert "need my brain" in (await say(mind, "Story time, please.")).text
+    await mcp.select("voice", "brain")
     assert (await say(mind, "Story time, please.")).expects_answer
     assert mcp.entry.runtime_data is robot
 

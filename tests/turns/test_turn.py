@@ -174,15 +174,17 @@ async def test_listening_goes_on_after_a_sound_without_words(pace):
 
 
 async def test_a_sound_without_words_does_not_hold_the_microphone_open():
-    sound = np.concatenate([hum(100), silence(9000), hum(500), silence(900)])
+    sound = np.concatenate([hum(100), silence(19_000), hum(500), silence(900)])
     sent = await converse(Models(deaf_to_ms=100), sound)
     assert kinds(sent) == ["speech_started", "done"]
 
 
-async def test_a_late_empty_transcript_ends_the_turn():
+async def test_a_late_empty_transcript_loses_nothing_that_was_said_meanwhile():
     models = Models(deaf_to_ms=100, delay=1000)
-    sent = await converse(models, np.concatenate([hum(100), silence(900)]))
-    assert kinds(sent) == ["speech_started", "speech_ended", "done"]
+    await converse(
+        models, np.concatenate([hum(100), silence(900), hum(500), silence(900)])
+    )
+    assert models.remembered[0][0] == "500"
 
 
 async def test_silence_ends_the_turn_without_a_transcription():

@@ -31,5 +31,5 @@ class OpenAiAudio(HttpConnection):
         answer = await self.post(
             "/audio/speech", json=request | {"response_format": entry.format}
         )
-        is_raw = entry.format == "pcm" or answer.content_type.startswith("audio/pcm")
+        is_raw = entry.format in {"pcm", "wav"}  # Some servers ignore the format.
         return await read_answer(answer, PCM_RATE if is_raw else None)

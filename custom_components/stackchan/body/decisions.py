@@ -11,7 +11,7 @@ type Decider = Literal["api", "command", "home_assistant", "model"]
 
 @dataclass(frozen=True, slots=True)
 class ModeDecision:
-    """A lasting change, a refused one, or in `auto` the channel for one turn."""
+    """A lasting change, a refused one, or the channel for one turn."""
 
     outcome: Literal["changed", "refused", "turn"]
     by: Decider

@@ -106,6 +106,7 @@ class Done:
 
     expects_answer: bool
     timings_ms: dict[str, int]
+    voice_failed: bool = False
 
 
 type TurnEvent = (
@@ -156,7 +157,7 @@ def read_event(message: dict[str, Any]) -> TurnEvent:
             "expects_answer": bool(expects_answer),
             "timings_ms": dict(timings),
         } if all(isinstance(each, int) for each in timings.values()):
-            event = Done(expects_answer, timings)
+            event = Done(expects_answer, timings, message.get("voice_failed") is True)
         case {"type": "error", "error": str(reason)}:
             raise BrainError(reason)
         case _:

@@ -47,6 +47,7 @@ class McpRobot(Robot):
     ) -> None:
         self._caption_tool = CaptionTool.find(tools)
         self._avatar_results: asyncio.Queue[AvatarLoaded] = asyncio.Queue(1)
+        self._going_idle = False
         self._touch_timers: list[asyncio.TimerHandle] = []
         super().__init__(link, version, tools, origin)
 
@@ -119,6 +120,9 @@ class McpRobot(Robot):
     @override
     async def show_caption(self, text: str, seconds: float) -> None:
         if self._caption_tool is None:
+            if text and self._going_idle:  # Entering idle clears the firmware's label.
+                self._going_idle = False
+                await self._catch_up()
             await super().show_caption(text, seconds)
         elif text:  # The tool's captions fade by themselves.
             arguments = self._caption_tool.arguments(text, seconds)
@@ -157,8 +161,9 @@ class McpRobot(Robot):
 
     @override
     def _speech_stopped(self) -> None:
+        self._going_idle = True
         # A layered set keeps showing its closed-mouth frame.
-        self._overwritten(Output.FACE)
+        self._overwritten(Output.FACE, Output.CAPTION)
 
     @override
     def _handle(self, message: Message) -> None:

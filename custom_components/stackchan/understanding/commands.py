@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ..body import LedMode, SceneMode
+from ..settings import BackendKind
 from .deed import Answer
 from .matching import Match
 from .phrases import Command
@@ -21,6 +22,8 @@ async def obey(robot: RobotCoordinator, match: Match) -> Answer:
     match command:
         case Command.STATUS:
             return Answer(_status(robot, match.language))
+        case Command.LISTEN if robot.data.settings.voice is not BackendKind.BRAIN:
+            return Answer(reply("needs brain", match.language), understood=False)
         case Command.LISTEN:
             robot.conversation.arm_long_listening()
         case Command.DEMO:

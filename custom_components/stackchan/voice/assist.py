@@ -32,6 +32,9 @@ TTS_OPTIONS = {tts.ATTR_PREFERRED_FORMAT: "wav"}
 class AssistBackend:
     """Hears and speaks with the pipeline that is selected for one robot."""
 
+    # Its detector gives up after 15 seconds, counted from the microphone's opening.
+    hears_late_speech = False
+
     def __init__(
         self, hass: HomeAssistant, mac: str, understanding: Understanding
     ) -> None:

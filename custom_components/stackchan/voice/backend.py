@@ -22,6 +22,8 @@ class Request:
 class Backend(Protocol):
     """Assist, or the brain."""
 
+    hears_late_speech: bool
+
     def check_voice(self) -> None:
         """Raise a translated error if nothing could ever be spoken."""
 

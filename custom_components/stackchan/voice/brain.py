@@ -27,6 +27,8 @@ CANCEL_SECONDS = 2.0
 class BrainBackend:
     """Hears, thinks and speaks on one brain, in the assistant's language."""
 
+    hears_late_speech = True
+
     def __init__(self, robot: RobotCoordinator, brain: BrainCoordinator) -> None:
         self._robot = robot
         self._brain = brain
@@ -42,7 +44,7 @@ class BrainBackend:
     async def turn(self, request: Request) -> AsyncIterator[Turn]:
         """Stream a request to the brain, and cancel whatever is left on leaving."""
         turn = Turn()
-        turn.quiet = request.long_form
+        turn.quiet = turn.must_be_read = request.long_form
         task = asyncio.create_task(self._run(turn, request))
         try:
             yield turn

@@ -88,10 +88,17 @@ class BrainRun:
                 await self._play(data)
             case ToolCall():
                 tasks.create_task(self._run_tool(event))
-            case Done(expects_answer, timings_ms):
-                turn.expects_answer |= expects_answer and turn.is_chat
-                self._timings_ms = timings_ms
-                self._report_latency()
+            case Done():
+                self._conclude(event)
+
+    def _conclude(self, done: Done) -> None:
+        turn = self._turn
+        turn.must_be_read |= done.voice_failed
+        turn.expects_answer |= done.expects_answer and turn.is_chat
+        if turn.has_words and turn.sound is None:
+            self._stop_the_clock()
+        self._timings_ms = done.timings_ms
+        self._report_latency()
 
     async def _send_microphone(self) -> None:
         async for pcm in self._request.audio:
@@ -110,6 +117,7 @@ class BrainRun:
         return deed
 
     async def _commit(self, number: int) -> None:
+        self._turn.has_words = True
         self._turn.advance(Stage.THINKING)
         if deed := await self._recognised[number]:
             self._turn.take(await deed())
@@ -126,8 +134,8 @@ class BrainRun:
 
     async def _obey(self, cue: Cue) -> None:
         robot, turn = self._robot, self._turn
-        channel = _known(SceneMode, cue.channel)
-        if channel and robot.body.policy.scene_mode is SceneMode.AUTO:
+        # A channel only ever takes away from what the scene mode allows.
+        if channel := _known(SceneMode, cue.channel):
             turn.quiet |= channel is SceneMode.QUIET
             turn.silent |= channel in {SceneMode.SILENT, SceneMode.OFF}
             robot.note_decision(ModeDecision("turn", "model", channel))
@@ -138,7 +146,7 @@ class BrainRun:
             robot.body.express(face, FACE_SECONDS)
         scene_mode = _known(SceneMode, cue.set_mode)
         led_mode = _known(LedMode, cue.set_led_mode)
-        if scene_mode or led_mode:
+        if (scene_mode or led_mode) and not self._request.long_form:
             await robot.async_set_modes(
                 by="model", scene_mode=scene_mode, led_mode=led_mode
             )
@@ -163,9 +171,12 @@ class BrainRun:
                 yield await self._audio.get()
 
     def _sound_began(self) -> None:
-        self._waited_ms = round((time.monotonic() - self._speech_ended_at) * 1000)
+        self._stop_the_clock()
         self._robot.assist.show(AssistSatelliteState.RESPONDING)
         self._report_latency()
+
+    def _stop_the_clock(self) -> None:
+        self._waited_ms = round((time.monotonic() - self._speech_ended_at) * 1000)
 
     def _report_latency(self) -> None:
         """Publish the figures once both halves are known, in whichever order."""

@@ -17,6 +17,8 @@ from .turn import Stage, Turn
 _LOGGER = logging.getLogger(__name__)
 
 FIRST_WORD_SECONDS = 8.0
+# For someone who has called the robot, and then takes a while to begin.
+PATIENT_FIRST_WORD_SECONDS = 18.0
 # Enough to start talking, when something else is waiting to be said.
 BRIEF_FIRST_WORD_SECONDS = 2.0
 MAX_REQUEST_SECONDS = 35.0
@@ -73,14 +75,18 @@ class Exchange:
     ) -> Ending:
         """Hear a request and answer it. If nobody speaks, end without a sound."""
         request = self._listening.request(robot, recording, after_own_speech=invited)
+        patient = not invited and self._backends.current.hears_late_speech
+        seconds = PATIENT_FIRST_WORD_SECONDS if patient else FIRST_WORD_SECONDS
         try:
             async with self._backends.turn(request) as self._turn:
                 turn = self._turn
                 with self._listening_light(robot):
-                    unheard = await self._hear(turn, request, give_way)
-                self._listening.finish(request, heard=unheard is None)
+                    unheard = await self._hear(turn, request, seconds, give_way)
+                self._listening.finish()
                 ending = unheard or await self._answer(robot, turn)
         finally:
+            if request.long_form and self._turn and self._turn.has_words:
+                self._listening.arm(armed=False)
             self._turn = None
         if turn.failure is None:
             return ending
@@ -88,7 +94,7 @@ class Exchange:
         await robot.stop_listening()
         self._body.gesture(Gesture.SAD)
         apology = APOLOGIES.get(self._backends.assist.language[:2], APOLOGIES["en"])
-        await self._delivery.say(robot, apology, Gesture.SAD)
+        await self._add(robot, turn, apology, Gesture.SAD)
         return Ending.OVER
 
     def _listening_light(self, robot: Robot) -> AbstractContextManager[None]:
@@ -97,10 +103,10 @@ class Exchange:
         return self._body.leds.holding("listening", Priority.AMBIENT, LISTENING_RING)
 
     async def _hear(
-        self, turn: Turn, request: Request, give_way: Callable[[], bool]
+        self, turn: Turn, request: Request, seconds: float, give_way: Callable[[], bool]
     ) -> Ending | None:
         """Wait for the end of a request, or say why there is none."""
-        for _ in range(round(FIRST_WORD_SECONDS / BRIEF_FIRST_WORD_SECONDS)):
+        for _ in range(round(seconds / BRIEF_FIRST_WORD_SECONDS)):
             if await turn.reach(Stage.HEARING, BRIEF_FIRST_WORD_SECONDS):
                 break
             if give_way():
@@ -124,12 +130,15 @@ class Exchange:
         if self._listening.was_cut_in_on:
             return Ending.GOES_ON
         if turn.failure is None and (postscript := turn.postscript()):
-            await self._delivery.say(robot, postscript, Gesture.THINK, quiet=turn.quiet)
+            await self._add(robot, turn, postscript, Gesture.THINK)
         if turn.ends_conversation or not turn.understood:
             return Ending.OVER
-        return (
-            Ending.GOES_ON if turn.expects_answer or turn.is_chat else Ending.ANSWERED
-        )
+        if turn.must_be_read:
+            self._body.show_text(turn.text, lift_avatar=robot.avatar_hides_captions)
+        # Opening the microphone would pop, and take the text away.
+        undisturbed = turn.silent or turn.must_be_read
+        goes_on = (turn.expects_answer or turn.is_chat) and not undisturbed
+        return Ending.GOES_ON if goes_on else Ending.ANSWERED
 
     async def _think(self, robot: Robot, turn: Turn) -> None:
         await robot.stop_listening()
@@ -168,13 +177,18 @@ class Exchange:
             turn.fail("the reply did not end in time")
         if turn.failure is not None or not turn.text.strip():
             return False
-        if turn.sound is None and not turn.silent:
-            await self._delivery.say(
-                robot, turn.text, _gesture_for(turn), quiet=turn.quiet
-            )
+        if turn.sound is None and not turn.must_be_read:
+            await self._add(robot, turn, turn.text, _gesture_for(turn))
         else:
             self._delivery.mime(robot, turn.text, _gesture_for(turn))
         return True
+
+    async def _add(self, robot: Robot, turn: Turn, text: str, gesture: Gesture) -> None:
+        """Say words that the back end has not voiced, on the turn's own channel."""
+        if turn.silent:
+            self._delivery.mime(robot, text, gesture)
+        else:
+            await self._delivery.say(robot, text, gesture, quiet=turn.quiet)
 
 
 def _gesture_for(turn: Turn) -> Gesture:

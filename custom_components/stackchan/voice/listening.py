@@ -55,13 +55,11 @@ class Listening:
             long_form=long_form,
         )
 
-    def finish(self, request: Request, *, heard: bool) -> None:
-        """End a request's audio."""
+    def finish(self) -> None:
+        """End the request's audio."""
         if self._recording is not None:
             self._recording.end()
             self._recording = None
-        if request.long_form and heard:
-            self.arm(armed=False)
 
     def pause_handler(self, robot: Robot) -> PauseHandler | None:
         """Return how to listen in a reply's pauses, if that is wanted and allowed."""

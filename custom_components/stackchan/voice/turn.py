@@ -29,6 +29,9 @@ class Turn:
         self.sound: Sound | None = None
         self.quiet = False
         self.silent = False
+        # Not all of the text is in the sound, so it must be read.
+        self.must_be_read = False
+        self.has_words = False
         self.gesture: Gesture | None = None
         self.expects_answer = False
         # A chat goes on until nobody answers, where a command is done with.
