@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import gc
 import logging
 import signal
 from contextlib import AsyncExitStack, suppress
@@ -54,6 +55,8 @@ async def serve(
             await stack.enter_async_context(part)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)
+        # The SDKs bring many objects; a collection over them would stall a turn.
+        gc.freeze()
         await _listen(runner, *address)
         async with asyncio.TaskGroup() as group:
             tasks = [

@@ -26,7 +26,7 @@ NOISE_LEVEL = 25 / 32768
 # Frames this far below the running level are pauses, and are not measured.
 PAUSE_RATIO = 0.1
 LEVEL_MEMORY_FRAMES = 40
-# The encoder holds back 6.5 ms, which must not be the end of a word.
+# The encoder holds back a few milliseconds, which must not be the end of a word.
 TAIL_SECONDS = 0.01
 
 _BAND = slice(*(hz * SPEAKER_FRAME_SAMPLES // SPEAKER_RATE for hz in AUDIBLE_BAND_HZ))

@@ -4,7 +4,6 @@ import asyncio
 import json
 import struct
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Self
 
 from .errors import BrainError, BrainUnreachableError
@@ -85,7 +84,11 @@ class BrainTurn:
         """For the link: ask the brain for this turn."""
         names = fitting_names(request.vocabulary)
         self._listening = request.text is None
-        self._post("start", request=asdict(request) | {"vocabulary": names})
+        # Not `asdict`, which would copy every schema.
+        tools = [vars(tool) for tool in request.tools]
+        self._post(
+            "start", request=vars(request) | {"tools": tools, "vocabulary": names}
+        )
 
     def deliver(self, event: TurnEvent, size: int) -> None:
         """For the link: queue an event that took `size` bytes on the wire."""

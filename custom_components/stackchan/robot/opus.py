@@ -24,7 +24,12 @@ class Encoder:
         self._codec.format = "s16"
         self._codec.layout = "mono"
         self._codec.bit_rate = SPEAKER_BIT_RATE
-        self._codec.options = {"frame_duration": str(FRAME_MS), "application": "audio"}
+        # Opus's speech layer would cost four times the CPU, on the event loop.
+        self._codec.options = {
+            "application": "lowdelay",
+            "compression_level": "5",
+            "frame_duration": str(FRAME_MS),
+        }
 
     def encode(self, pcm: bytes) -> bytes:
         """Turn exactly one frame into one packet."""
