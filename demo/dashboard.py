@@ -72,10 +72,11 @@ def _controls(device: Device) -> Json:
         _heading("Controls"),
         tile("face", "Face", "select-options"),
         tile("scene_mode", "Scene", "select-options"),
-        tile("voice", "Voice", "select-options"),
         tile("head_yaw", "Turn", "numeric-input"),
+        tile("head_pitch", "Tilt", "numeric-input"),
         tile("leds", "LEDs"),
         tile("privacy", "Privacy"),
+        tile("voice", "Voice", "select-options"),
     ]
     return {"type": "grid", "cards": cards}
 
