@@ -11,8 +11,9 @@ from .chat.config import CHAT_SCHEMA, ChatEntry, McpEntry
 from .config_rules import describe, read_text, refuse, table
 from .errors import StartupError
 from .speech.config import SPEECH_SCHEMA, HearingSettings, SttEntry, TtsEntry
+from .vision.config import SIGHT_SCHEMA, SightSettings
 
-_SCHEMA = table("the file", CHAT_SCHEMA | SPEECH_SCHEMA).extend(
+_SCHEMA = table("the file", CHAT_SCHEMA | SPEECH_SCHEMA | SIGHT_SCHEMA).extend(
     {"memory": refuse("this role is not available yet; remove its entries")}
 )
 
@@ -26,6 +27,7 @@ class Config:
     hearing: HearingSettings = field(default_factory=HearingSettings)
     chat: tuple[ChatEntry, ...] = ()
     vision: tuple[ChatEntry, ...] = ()
+    sight: SightSettings = field(default_factory=SightSettings)
     mcp: tuple[McpEntry, ...] = ()
     persona: Path | None = None
     place: str = ""

@@ -19,6 +19,7 @@ from .identity import Identity
 from .scene import Scene
 from .speech.assembly import build_hearing, build_speaking
 from .turns.faculties import Faculties
+from .vision import Vision
 
 _LOGGER = logging.getLogger(__name__)
 SHUTDOWN_SECONDS = 1
@@ -42,16 +43,17 @@ async def serve(
     hearing = build_hearing(config.stt, config.hearing)
     speaking = build_speaking(config.tts)
     chat, chat_tried = build_chat(config, data_dir), asyncio.Event()
+    vision = Vision(config.sight, data_dir)
     faculties = Faculties(hearing, chat, speaking)
     faculties.new_voice_detector()  # Loads its small model before any turn can.
     runner = web.AppRunner(
-        create_app(identity, faculties, Scene(data_dir), chat_tried),
+        create_app(identity, faculties, vision, Scene(data_dir), chat_tried),
         access_log=None,
         handler_cancellation=True,
         shutdown_timeout=SHUTDOWN_SECONDS,
     )
     async with AsyncExitStack() as stack:
-        for part in (hearing, chat, speaking):
+        for part in (hearing, chat, speaking, vision):
             await stack.enter_async_context(part)
         await runner.setup()
         stack.push_async_callback(runner.cleanup)

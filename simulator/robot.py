@@ -1,6 +1,7 @@
 """The robot as a script handles it."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Self
@@ -34,6 +35,7 @@ class VirtualRobot(RobotView):
         websocket_url: str | None = None,
         token: str = "",
         caption_tool: bool = False,
+        imu_tool: bool = False,
         answers_pings: bool = True,
         factory_version: str = "1.4.4",
         mdns_interface: str | None = None,
@@ -55,6 +57,7 @@ class VirtualRobot(RobotView):
             records=records,
             speaker=Speaker(records),
             caption_tool=caption_tool,
+            imu_tool=imu_tool,
             answers_pings=answers_pings,
             mdns_interface=mdns_interface,
         )
@@ -133,6 +136,10 @@ class VirtualRobot(RobotView):
         """Lift a hand that has been on the head for so long."""
         if self.state is not State.OFF:
             self.core.on_touch(duration_ms)
+
+    def shake(self, seconds: float) -> None:
+        """Carry it about for a while. Only the IMU tool tells of that."""
+        self.device.shaken_until = time.monotonic() + seconds
 
     def drop_connection(self) -> None:
         """Close TCP with no close frame."""

@@ -7,16 +7,22 @@ from aiohttp import web
 from ..identity import Identity
 from ..scene import Scene
 from ..turns.faculties import Faculties
+from ..vision import Vision
 from .contract import contract_routes
 from .guards import json_errors, limit_requests, require_token
 from .link import LinkRoutes
 from .status import StatusRoutes
 from .stt import SttRoutes
 from .tts import MAX_MESSAGE_BYTES, TtsRoutes
+from .vision import vision_routes
 
 
 def create_app(
-    identity: Identity, faculties: Faculties, scene: Scene, chat_tried: asyncio.Event
+    identity: Identity,
+    faculties: Faculties,
+    vision: Vision,
+    scene: Scene,
+    chat_tried: asyncio.Event,
 ) -> web.Application:
     """Put every route behind the guards."""
     hearing, speaking = faculties.hearing, faculties.speaking
@@ -35,6 +41,7 @@ def create_app(
             web.get("/tts/stream", tts.speak_stream),
             web.get("/link", LinkRoutes(faculties, scene).link),
             *contract_routes(faculties.chat, scene),
+            *vision_routes(vision),
         ]
     )
     return app

@@ -38,6 +38,9 @@ class Situation:
     at_home: bool = True
     long_form: bool = False
     shaking: bool = False
+    guest: bool = False
+    # The household members who are known to be there.
+    people: tuple[str, ...] = ()
     # Home Assistant's description of the home, and its tools.
     instructions: str = ""
     tools: tuple[ToolSpec, ...] = ()

@@ -18,6 +18,7 @@ MAX_LONG_FORM_MS = 50_000
 MAX_TEXT_CHARACTERS = 20_000
 MAX_NAME_CHARACTERS = 200
 MAX_VOCABULARY = 2500
+MAX_PEOPLE = 50
 MAX_TOOLS = 256
 
 _NAME = vol.All(str, vol.Length(max=MAX_NAME_CHARACTERS))
@@ -33,6 +34,11 @@ _SCHEMA = vol.Schema(
         "mode": _NAME,
         "led_mode": _NAME,
         "at_home": bool,
+        vol.Optional("guest"): bool,
+        vol.Optional("people"): vol.All(
+            [_NAME], vol.Length(max=MAX_PEOPLE), vol.Coerce(tuple)
+        ),
+        vol.Optional("shaking"): bool,
         "time_zone": vol.Any(None, _NAME),
         "place": _NAME,
         "instructions": str,

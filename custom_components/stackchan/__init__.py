@@ -19,18 +19,31 @@ from .hub import async_get_hub
 from .relay import async_answer_brain
 from .robot.opus import is_available as opus_is_available
 from .services import async_setup_services
-from .settings import SettingsStore
+from .settings import STORED_SUBJECTS, robot_store
 from .understanding.voice_turn import VoiceTurnClient
-from .voice import Outbox
 
 CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 PLATFORMS = {
-    KIND_BRAIN: [Platform.CONVERSATION, Platform.STT, Platform.TTS],
+    KIND_BRAIN: [
+        Platform.BINARY_SENSOR,
+        Platform.BUTTON,
+        Platform.CONVERSATION,
+        Platform.EVENT,
+        Platform.NUMBER,
+        Platform.SELECT,
+        Platform.SENSOR,
+        Platform.STT,
+        Platform.SWITCH,
+        Platform.TODO,
+        Platform.TTS,
+    ],
     KIND_VOICE_TURN: [Platform.CONVERSATION],
     KIND_ROBOT: [
         Platform.ASSIST_SATELLITE,
         Platform.BINARY_SENSOR,
+        Platform.BUTTON,
         Platform.EVENT,
+        Platform.IMAGE,
         Platform.LIGHT,
         Platform.MEDIA_PLAYER,
         Platform.NOTIFY,
@@ -38,6 +51,7 @@ PLATFORMS = {
         Platform.SELECT,
         Platform.SENSOR,
         Platform.SWITCH,
+        Platform.TODO,
     ],
 }
 
@@ -72,8 +86,8 @@ async def async_remove_entry(hass: HomeAssistant, entry: ConfigEntry) -> None:
     """Revoke a robot's token, and delete its files."""
     if entry.data.get(CONF_KIND) == KIND_ROBOT:
         await (await async_get_hub(hass)).async_retire_tokens()
-        await SettingsStore(hass, entry.data[CONF_MAC]).async_remove()
-        await Outbox(hass, entry.data[CONF_MAC]).async_remove()
+        for subject in STORED_SUBJECTS:
+            await robot_store(hass, entry.data[CONF_MAC], subject).async_remove()
 
 
 async def _async_setup_robot(hass: HomeAssistant, entry: RobotConfigEntry) -> None:

@@ -15,17 +15,17 @@ from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
-from homeassistant.util.signal_type import SignalType
 
-from .body import Body, Gesture, LedMode, Policy, SceneMode
+from .avatars import AvatarKeeper
+from .body import Audience, Body, Gesture, LedMode, Policy, SceneMode
 from .body.decisions import Decider, ModeDecision, may_choose
 from .const import CONF_KIND, CONF_PROFILE, DOMAIN, KIND_ROBOT, MANUFACTURER
 from .errors import failure
-from .reflexes.presence import PresenceCoordinator
+from .layer import Layer
+from .life import Life
+from .reflexes import Reflexes
 from .robot import (
-    Feature,
     Firmware,
-    McpRobot,
     Overwritten,
     Pose,
     Profile,
@@ -38,16 +38,18 @@ from .robot import (
     Transfers,
 )
 from .settings import Settings, SettingsStore
+from .sight import Sight
+from .signals import Signals
 from .understanding import Understanding
-from .upkeep import AvatarKeeper, StatusKeeper
-from .voice import Backends, Conversation, Outbox, Said
+from .upkeep import StatusKeeper
+from .voice import Backends, Conversation, Outbox
 
 _LOGGER = logging.getLogger(__name__)
 
 # After we hang up, the MCP firmware tries again in 5 s, and then in 10 more.
 RECONNECT_SECONDS = 20.0
 # A crash must not undo these, so they are on disk before the action returns.
-SAFETY_SETTINGS = frozenset({"scene_mode", "led_mode", "privacy"})
+SAFETY_SETTINGS = frozenset({"scene_mode", "led_mode", "privacy", "sight"})
 FIRMWARE_NAMES = {Firmware.FACTORY: "factory", Firmware.MCP: "stackchan-mcp"}
 
 type RobotConfigEntry = ConfigEntry[RobotCoordinator]
@@ -107,26 +109,32 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         )
         self.robot: Robot | None = None
         self.body = Body(self.profile)
-        self.presence = PresenceCoordinator(hass, entry)
+        self.signals = Signals(self.mac)
         self.understanding = Understanding(hass, self)
         self.backends = Backends(hass, self)
         self.assist = self.backends.assist
-        self.avatar = AvatarKeeper(self.body, transfers)
-        self.touch_signal = SignalType[Touched](f"{DOMAIN}_{self.mac}_touch")
-        self.said_signal = SignalType[Said](f"{DOMAIN}_{self.mac}_said")
-        self.decision_signal = SignalType[ModeDecision](f"{DOMAIN}_{self.mac}_decision")
-        self.latency_signal = SignalType[dict[str, int]](f"{DOMAIN}_{self.mac}_latency")
         self._outbox = Outbox(hass, self.mac)
         self.conversation = Conversation(
             hass,
             self.body,
             self.backends,
             self._outbox,
-            on_speech=self.presence.notice,
-            on_said=lambda said: async_dispatcher_send(hass, self.said_signal, said),
+            on_speech=lambda: async_dispatcher_send(hass, self.signals.talk),
+            on_said=lambda said: async_dispatcher_send(hass, self.signals.said, said),
             on_change=self._publish,
         )
+        self.avatar = AvatarKeeper(self, transfers)
+        self.reflexes = Reflexes(self)
+        self.sight = Sight(self)
+        self.life = Life(self, None)
+        self._layers: list[Layer[Any]] = [
+            *self.sight.layers,
+            *self.reflexes.layers,
+            self.avatar,
+            self.life,
+        ]
         self._transfers = transfers
+        self._audience = Audience.UNKNOWN
         self._store = SettingsStore(hass, self.mac)
         self._status_keeper = StatusKeeper(self._unsent, self._take_status)
         self._at_home = False
@@ -160,6 +168,8 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self._apply(settings, {"face", "light", "pose"})
         await self._outbox.async_load()
         self._outbox.on_change = self._outbox_changed
+        for layer in self._layers:
+            await layer.async_start()
         self._publish()
 
     async def async_close(self) -> None:
@@ -169,6 +179,8 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         async with self._serving:
             self._set_reachable(reachable=False)
         self.backends.close()
+        for layer in self._layers:
+            await layer.async_stop()
         await self._outbox.async_close()
         await self._store.async_save(self.data.settings)
 
@@ -202,9 +214,15 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             await self.async_change(**changes)
         return allowed
 
+    def set_audience(self, audience: Audience) -> None:
+        """Follow who is there, starting with what is under way."""
+        if audience is not self._audience:
+            self._audience = audience
+            self._apply(self.data.settings, set())
+
     def note_decision(self, decision: ModeDecision) -> None:
         """Put a decision on record."""
-        async_dispatcher_send(self.hass, self.decision_signal, decision)
+        async_dispatcher_send(self.hass, self.signals.decision, decision)
 
     async def async_look(
         self, yaw: float | None = None, pitch: float | None = None
@@ -293,8 +311,9 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             await robot.prepare(self._transfers)
         except RobotError as error:
             _LOGGER.debug("%s could not be prepared: %s", self.name, error)
-        if isinstance(robot, McpRobot) and Feature.FACE in self.profile.features:
-            await self.avatar.keep(robot)
+        async with asyncio.TaskGroup() as group:
+            for layer in self._layers:
+                group.create_task(layer.keep(robot))
 
     def _detach(self, *, coming_back: bool) -> None:
         self.robot = None
@@ -323,11 +342,16 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self._publish(reachable=reachable)
 
     def _apply(self, settings: Settings, changed: set[str]) -> None:
-        self.body.enforce(
-            Policy(
-                settings.scene_mode, settings.led_mode, settings.privacy, self._at_home
-            )
+        before = self.body.policy
+        policy = Policy(
+            settings.scene_mode,
+            settings.led_mode,
+            settings.privacy,
+            self._at_home,
+            settings.sight,
+            self._audience,
         )
+        self.body.enforce(policy)
         self.conversation.reconsider()
         if "privacy" in changed and settings.privacy:
             self.body.flash_privacy()
@@ -341,6 +365,8 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         if changed & {"unsent_volume", "unsent_brightness"}:
             self._status_keeper.refresh()
         self._publish(settings=settings)
+        if policy != before:
+            async_dispatcher_send(self.hass, self.signals.policy)
         if "voice" in changed:
             self.backends.check_brain()
 
@@ -348,10 +374,9 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         match event:
             case Summoned():
                 self.conversation.summon()
-                self.presence.notice()
-            case Touched(uptime_ms=uptime_ms):
-                async_dispatcher_send(self.hass, self.touch_signal, event)
-                self.presence.notice()
+                async_dispatcher_send(self.hass, self.signals.talk)
+            case Touched(duration_ms, uptime_ms):
+                self.reflexes.touch.feel(duration_ms)
                 self.avatar.note_uptime(uptime_ms)
             case Overwritten(outputs):
                 for output in outputs:

@@ -2,8 +2,12 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import override
+from typing import Any, override
 
+from homeassistant.components.binary_sensor import (
+    BinarySensorEntity,
+    BinarySensorEntityDescription,
+)
 from homeassistant.helpers.device_registry import (
     DeviceEntryType,
     DeviceInfo,
@@ -16,6 +20,7 @@ from homeassistant.util.signal_type import SignalType
 from .brain_coordinator import BrainCoordinator
 from .const import DOMAIN
 from .coordinator import RobotCoordinator
+from .layer import Layer
 from .robot import Feature
 
 
@@ -25,6 +30,8 @@ class RobotEntityDescription(EntityDescription):
 
     # Without one, the entity is Home Assistant's own and works while the robot is away.
     feature: Feature | None = None
+    # Whose changes the entity shows, besides the robot's own.
+    layer: Callable[[RobotCoordinator], Layer[Any]] | None = None
 
 
 def supported[D: RobotEntityDescription](
@@ -61,9 +68,37 @@ class RobotEntity(CoordinatorEntity[RobotCoordinator]):
         )
         return self.coordinator.data.reachable or not expected
 
+    @override
+    async def async_added_to_hass(self) -> None:
+        await super().async_added_to_hass()
+        description = self.entity_description
+        if isinstance(description, RobotEntityDescription) and description.layer:
+            layer = description.layer(self.coordinator)
+            self.async_on_remove(layer.async_add_listener(self.async_write_ha_state))
+
     def _follow[T](self, signal: SignalType[T], listener: Callable[[T], None]) -> None:
         """Listen to a signal for as long as the entity exists."""
         self.async_on_remove(async_dispatcher_connect(self.hass, signal, listener))
+
+
+@dataclass(frozen=True, kw_only=True)
+class RobotBinarySensorDescription(
+    RobotEntityDescription, BinarySensorEntityDescription
+):
+    """How a binary sensor is read."""
+
+    read: Callable[[RobotCoordinator], bool | None]
+
+
+class RobotBinarySensor(RobotEntity, BinarySensorEntity):
+    """Something that is so, or is not."""
+
+    entity_description: RobotBinarySensorDescription
+
+    @property
+    @override
+    def is_on(self) -> bool | None:
+        return self.entity_description.read(self.coordinator)
 
 
 class BrainEntity(CoordinatorEntity[BrainCoordinator]):

@@ -11,14 +11,13 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from .body.decisions import ModeDecision
 from .coordinator import RobotConfigEntry
 from .entity import RobotEntity
-from .robot import Feature, Touched
-from .voice import Said
+from .parts import entities_of_parts, is_robot
+from .robot import Feature
+from .signals import Said, Touch, TouchKind
 
 PARALLEL_UPDATES = 0
 
-# The firmware's debounce stretches the briefest touch past its own limit for a tap.
-MAX_PAT_MS = 800
-TOUCH = EventEntityDescription(key="touch", event_types=["pat", "stroke"])
+TOUCH = EventEntityDescription(key="touch", event_types=list(TouchKind))
 REPLY = EventEntityDescription(key="reply", event_types=["spoken", "silent"])
 DECISION = EventEntityDescription(
     key="mode_decision",
@@ -33,6 +32,9 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the event entities."""
+    async_add_entities(entities_of_parts(entry, "events"))
+    if not is_robot(entry):
+        return
     coordinator = entry.runtime_data
     async_add_entities(
         [ReplyEvent(coordinator, REPLY), DecisionEvent(coordinator, DECISION)]
@@ -50,12 +52,11 @@ class TouchEvent(RobotEntity, EventEntity):
     @override
     async def async_added_to_hass(self) -> None:
         await super().async_added_to_hass()
-        self._follow(self.coordinator.touch_signal, self._touched)
+        self._follow(self.coordinator.signals.touch, self._touched)
 
     @callback
-    def _touched(self, touch: Touched) -> None:
-        kind = "pat" if touch.duration_ms < MAX_PAT_MS else "stroke"
-        self._trigger_event(kind, {"duration_ms": touch.duration_ms})
+    def _touched(self, touch: Touch) -> None:
+        self._trigger_event(touch.kind.value, {"duration_ms": touch.duration_ms})
         self.async_write_ha_state()
 
 
@@ -67,7 +68,7 @@ class ReplyEvent(RobotEntity, EventEntity):
     @override
     async def async_added_to_hass(self) -> None:
         await super().async_added_to_hass()
-        self._follow(self.coordinator.said_signal, self._said)
+        self._follow(self.coordinator.signals.said, self._said)
 
     @callback
     def _said(self, said: Said) -> None:
@@ -81,7 +82,7 @@ class DecisionEvent(RobotEntity, EventEntity):
     @override
     async def async_added_to_hass(self) -> None:
         await super().async_added_to_hass()
-        self._follow(self.coordinator.decision_signal, self._decided)
+        self._follow(self.coordinator.signals.decision, self._decided)
 
     @callback
     def _decided(self, decision: ModeDecision) -> None:

@@ -18,6 +18,7 @@ from .body import LedMode, SceneMode
 from .const import DOMAIN
 from .coordinator import RobotConfigEntry, RobotCoordinator
 from .entity import RobotEntity, RobotEntityDescription, supported
+from .parts import entities_of_parts, is_robot
 from .robot import Face, Feature
 from .settings import BackendKind, Settings
 
@@ -63,6 +64,9 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the selects."""
+    async_add_entities(entities_of_parts(entry, "selects"))
+    if not is_robot(entry):
+        return
     coordinator = entry.runtime_data
     async_add_entities(
         [

@@ -16,6 +16,7 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .coordinator import RobotConfigEntry, RobotState
 from .entity import RobotEntity, RobotEntityDescription, supported
+from .parts import entities_of_parts, is_robot
 from .robot import Feature
 from .robot.models import WIFI_SIGNALS
 
@@ -64,6 +65,9 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the sensors."""
+    async_add_entities(entities_of_parts(entry, "sensors"))
+    if not is_robot(entry):
+        return
     coordinator = entry.runtime_data
     async_add_entities([LatencySensor(coordinator, LATENCY)])
     async_add_entities(
@@ -88,7 +92,7 @@ class LatencySensor(RobotEntity, SensorEntity):
     @override
     async def async_added_to_hass(self) -> None:
         await super().async_added_to_hass()
-        self._follow(self.coordinator.latency_signal, self._measured)
+        self._follow(self.coordinator.signals.latency, self._measured)
 
     @callback
     def _measured(self, milliseconds: dict[str, int]) -> None:

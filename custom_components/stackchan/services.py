@@ -1,8 +1,6 @@
 """The actions, each of which targets one or more robots."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from typing import Any
@@ -18,57 +16,28 @@ from homeassistant.core import (
 )
 from homeassistant.exceptions import Unauthorized
 from homeassistant.helpers import config_validation as cv
+from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.service import async_extract_config_entry_ids
 from homeassistant.util.json import JsonObjectType
 
+from .action import EXPIRY, FLAG, MESSAGE, Action, Field, choice, number
+from .avatars import actions as avatars
 from .body import Gesture
-from .const import DOMAIN
-from .coordinator import RobotCoordinator, loaded_robots
+from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT
+from .coordinator import RobotCoordinator
 from .errors import mistake
+from .life import actions as life
+from .memory import actions as memory
+from .reflexes import actions as reflexes
 from .robot import PITCH_RANGE, YAW_RANGE, Feature
 from .settings import BackendKind
-from .voice import MAX_MESSAGE_LENGTH, Announcement
+from .sight import actions as sight
+from .voice import Announcement
 from .voice.outbox import DEFAULT_EXPIRY
 
 CAPTION_SECONDS_RANGE = (1, 600)
-MAX_EXPIRY = timedelta(days=7)
 TARGET_KEYS = frozenset(map(str, cv.TARGET_SERVICE_FIELDS))
-
-
-@dataclass(frozen=True, slots=True)
-class Field:
-    """One item of action data, and the translated way to say that it is wrong."""
-
-    validator: Callable[[Any], Any]
-    error: str
-    hints: dict[str, object]
-    required: bool = False
-
-
-def _number(low: int, high: int) -> Field:
-    validator = probatio.All(probatio.Coerce(float), probatio.Range(low, high))
-    return Field(validator, "invalid_number", {"low": low, "high": high})
-
-
-MESSAGE = Field(
-    probatio.All(cv.string, str.strip, probatio.Length(1, MAX_MESSAGE_LENGTH)),
-    "invalid_text",
-    {"limit": MAX_MESSAGE_LENGTH},
-    required=True,
-)
-FLAG = Field(cv.boolean, "invalid_choice", {"choices": "true, false"})
-EXPIRY = Field(
-    probatio.All(cv.time_period, probatio.Range(timedelta(seconds=1), MAX_EXPIRY)),
-    "invalid_duration",
-    {"days": MAX_EXPIRY.days},
-)
-GESTURE = Field(
-    probatio.Coerce(Gesture),
-    "invalid_choice",
-    {"choices": ", ".join(Gesture)},
-    required=True,
-)
 
 
 async def _say(
@@ -112,18 +81,26 @@ async def _demo(robot: RobotCoordinator) -> None:
     robot.body.tour()
 
 
-type Handler = Callable[..., Awaitable[JsonObjectType | None]]
-
-ACTIONS: dict[str, tuple[Handler, dict[str, Field]]] = {
-    "say": (_say, {"message": MESSAGE, "quiet": FLAG, "expires_in": EXPIRY}),
-    "gesture": (RobotCoordinator.async_gesture, {"gesture": GESTURE}),
-    "look": (_look, {"yaw": _number(*YAW_RANGE), "pitch": _number(*PITCH_RANGE)}),
-    "caption": (
-        _caption,
-        {"message": MESSAGE, "duration": _number(*CAPTION_SECONDS_RANGE)},
+ACTIONS = {
+    "say": Action(
+        _say,
+        {"message": MESSAGE, "quiet": FLAG, "expires_in": EXPIRY},
+        SupportsResponse.OPTIONAL,
     ),
-    "listen": (_listen, {"armed": FLAG}),
-    "demo": (_demo, {}),
+    "gesture": Action(
+        RobotCoordinator.async_gesture, {"gesture": choice(Gesture, required=True)}
+    ),
+    "look": Action(_look, {"yaw": number(*YAW_RANGE), "pitch": number(*PITCH_RANGE)}),
+    "caption": Action(
+        _caption, {"message": MESSAGE, "duration": number(*CAPTION_SECONDS_RANGE)}
+    ),
+    "listen": Action(_listen, {"armed": FLAG}),
+    "demo": Action(_demo, {}),
+    **avatars.ACTIONS,
+    **life.ACTIONS,
+    **memory.ACTIONS,
+    **reflexes.ACTIONS,
+    **sight.ACTIONS,
 }
 
 
@@ -132,28 +109,24 @@ def async_setup_services(hass: HomeAssistant) -> None:
     """Register the actions."""
     # The fields are checked apart, because a schema's errors are not translated.
     schema = probatio.Schema(cv.TARGET_SERVICE_FIELDS, extra=probatio.ALLOW_EXTRA)
-    for name, (handler, fields) in ACTIONS.items():
-        response = (
-            SupportsResponse.OPTIONAL if handler is _say else SupportsResponse.NONE
-        )
-        action = partial(_async_run, handler, fields)
-        hass.services.async_register(DOMAIN, name, action, schema, response)
+    for name, action in ACTIONS.items():
+        run = partial(_async_run, action)
+        hass.services.async_register(DOMAIN, name, run, schema, action.response)
 
 
-async def _async_run(
-    handler: Handler, fields: dict[str, Field], call: ServiceCall
-) -> ServiceResponse:
-    data = _validate(fields, call)
-    robots = await _async_targets(call)
+async def _async_run(action: Action, call: ServiceCall) -> ServiceResponse:
+    data = _validate(action.fields, call)
+    targets = await _async_targets(action, call)
     # One robot's failure must not keep the others from acting.
     results = await asyncio.gather(
-        *(handler(robot, **data) for robot in robots), return_exceptions=True
+        *(action.run(target, **data) for target in targets.values()),
+        return_exceptions=True,
     )
     response: JsonObjectType = {}
-    for robot, result in zip(robots, results, strict=True):
+    for device_id, result in zip(targets, results, strict=True):
         if isinstance(result, BaseException):
             raise result
-        response[robot.device_id] = result
+        response[device_id] = result
     return response if call.return_response else None
 
 
@@ -173,24 +146,28 @@ def _validate(fields: dict[str, Field], call: ServiceCall) -> dict[str, Any]:
     return data
 
 
-async def _async_targets(call: ServiceCall) -> list[RobotCoordinator]:
+async def _async_targets(action: Action, call: ServiceCall) -> dict[str, object]:
+    """Return the coordinators by device id, if the caller may control them all."""
+    hass, kind = call.hass, KIND_BRAIN if action.on_brain else KIND_ROBOT
     entry_ids = await async_extract_config_entry_ids(call)
-    robots = [
-        each
-        for each in loaded_robots(call.hass)
-        if each.config_entry.entry_id in entry_ids
-    ]
-    if not robots:
-        raise mistake("no_robot")
+    targets = {
+        device.id: entry.runtime_data
+        for entry in hass.config_entries.async_loaded_entries(DOMAIN)
+        if entry.entry_id in entry_ids and entry.data[CONF_KIND] == kind
+        for device in dr.async_entries_for_config_entry(
+            dr.async_get(hass), entry.entry_id
+        )
+    }
+    if not targets:
+        raise mistake("no_brain" if action.on_brain else "no_robot")
     if call.context.user_id is not None:
-        user = await call.hass.auth.async_get_user(call.context.user_id)
-        for robot in robots:
-            entities = er.async_entries_for_device(
-                er.async_get(call.hass), robot.device_id
-            )
-            if user is None or not any(
+        user = await hass.auth.async_get_user(call.context.user_id)
+        if user is None or (action.admin_only and not user.is_admin):
+            raise Unauthorized(call.context)
+        for device_id in targets:
+            if not any(
                 user.permissions.check_entity(each.entity_id, POLICY_CONTROL)
-                for each in entities
+                for each in er.async_entries_for_device(er.async_get(hass), device_id)
             ):
                 raise Unauthorized(call.context, permission=POLICY_CONTROL)
-    return robots
+    return targets

@@ -16,6 +16,15 @@ _LOGGER = logging.getLogger(__name__)
 
 STORAGE_VERSION = 1
 SAVE_DELAY_SECONDS = 2
+STORED_SUBJECTS = (
+    "settings",
+    "outbox",
+    "reflexes",
+    "timers",
+    "sight",
+    "avatar",
+    "life",
+)
 
 
 class BackendKind(StrEnum):
@@ -32,6 +41,7 @@ class Settings:
     scene_mode: SceneMode | None = SceneMode.VOICE
     led_mode: LedMode = LedMode.AUTO
     privacy: bool = False
+    sight: bool = False
     voice: BackendKind = BackendKind.ASSIST
     voice_interruption: bool = False
     face: Face = Face.IDLE
@@ -49,6 +59,7 @@ class Settings:
             scene_mode=data["scene_mode"] and SceneMode(data["scene_mode"]),
             led_mode=LedMode(data["led_mode"]),
             privacy=data["privacy"],
+            sight=data.get("sight", False),
             voice=BackendKind(data.get("voice", BackendKind.ASSIST)),
             voice_interruption=data.get("voice_interruption", False),
             face=Face(data["face"]),
@@ -98,7 +109,3 @@ class SettingsStore:
     def async_save_soon(self, settings: Settings) -> None:
         """Write once a burst of changes is over."""
         self._store.async_delay_save(lambda: asdict(settings), SAVE_DELAY_SECONDS)
-
-    async def async_remove(self) -> None:
-        """Delete the file."""
-        await self._store.async_remove()

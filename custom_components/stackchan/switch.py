@@ -9,6 +9,7 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .coordinator import RobotConfigEntry
 from .entity import RobotEntity
+from .parts import entities_of_parts, is_robot
 
 PARALLEL_UPDATES = 0
 
@@ -25,6 +26,9 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the switches."""
+    async_add_entities(entities_of_parts(entry, "switches"))
+    if not is_robot(entry):
+        return
     async_add_entities(SettingSwitch(entry.runtime_data, each) for each in SWITCHES)
 
 

@@ -1,4 +1,4 @@
-"""Chores of a connection: the avatar, the status readings, volume and brightness."""
+"""Chores of a connection: the status readings, volume and brightness."""
 
 import asyncio
 import logging
@@ -6,16 +6,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
-from .body import Body
-from .body.portrait import layered_set
 from .robot import (
-    McpRobot,
     Robot,
-    RobotError,
     RobotRefusedError,
     RobotUnreachableError,
     Status,
-    Transfers,
 )
 
 _LOGGER = logging.getLogger(__name__)
@@ -23,46 +18,6 @@ _LOGGER = logging.getLogger(__name__)
 # The poll is also the only sign of a dead peer, since pongs cannot be relied on.
 POLL_SECONDS = 60.0
 MAX_MISSED_POLLS = 3
-AVATAR_RETRY_SECONDS = (5, 30, 300)
-
-
-class AvatarKeeper:
-    """Sends our face whenever the robot may have lost it, which a reboot does."""
-
-    def __init__(self, body: Body, transfers: Transfers) -> None:
-        self._body = body
-        self._transfers = transfers
-        self._missing = asyncio.Event()
-        self._uptime_ms = 0
-
-    def doubt(self) -> None:
-        """Assume that it has rebooted: no tool says which set is loaded."""
-        self._uptime_ms = 0
-        self._missing.set()
-
-    def note_uptime(self, uptime_ms: int) -> None:
-        """Notice a reboot by the robot's clock going backwards."""
-        if uptime_ms < self._uptime_ms:
-            self.doubt()
-        self._uptime_ms = uptime_ms
-
-    async def keep(self, robot: McpRobot) -> None:
-        """Run for as long as the robot is connected."""
-        delays = iter(AVATAR_RETRY_SECONDS)
-        while await self._missing.wait():
-            try:
-                await robot.load_avatar(
-                    await asyncio.to_thread(layered_set), self._transfers
-                )
-            except RobotError as error:
-                if (delay := next(delays, None)) is None:
-                    _LOGGER.warning("The robot cannot download its face: %s", error)
-                    return
-                await asyncio.sleep(delay)
-            else:
-                self._missing.clear()
-            finally:
-                self._body.blinking.forget()  # Any download stops it.
 
 
 class StatusKeeper:

@@ -3,11 +3,13 @@
 import asyncio
 import itertools
 import random
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ..hardware.screen import Screen
+from ..records import Log
 from ..tasks import Slot, Tasks
 
 FACES = ("idle", "happy", "thinking", "sad", "surprised", "embarrassed")
@@ -44,6 +46,8 @@ class Avatar:
         self.face = "idle"
         self.eyes = "open"
         self.mouth = "closed"
+        # Each shape that was drawn, and when.
+        self.mouth_log = Log[tuple[float, str]]()
 
     @property
     def blinking(self) -> bool:
@@ -132,6 +136,7 @@ class Avatar:
 
     def _draw_mouth(self, shape: str) -> None:
         self.mouth = shape
+        self.mouth_log.append((time.monotonic(), shape))
         self._layer = len(FACES) + len(EYES) + MOUTHS.index(shape)
 
     async def _animate(

@@ -24,10 +24,12 @@ class Device:
     records: Records
     speaker: Speaker
     caption_tool: bool
+    imu_tool: bool
     answers_pings: bool
     mdns_interface: str | None
     room: Room = field(default_factory=Room)
     battery_level: int = 88
+    shaken_until: float = 0.0
     camera_jpeg: bytes = field(default_factory=sample_photo)
     tool_delays: dict[str, float] = field(default_factory=dict)
     unanswered_tools: set[str] = field(default_factory=set)

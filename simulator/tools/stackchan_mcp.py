@@ -1,5 +1,7 @@
 """The board tools of the stackchan-mcp firmware."""
 
+import random
+import time
 from functools import partial
 
 from ..firmware.avatar import Avatar
@@ -12,6 +14,7 @@ from .schema import Argument, Tool
 SAFE_PITCH = range(5, 86)
 DEFAULT_MOVE_SECONDS = 0.6
 STEPS_PER_DEGREE = 3.2
+RESTING_NOISE_G, SHAKEN_NOISE_G = 0.005, 0.3
 POWER_SAVE_MODES = ("none", "min_modem", "max_modem")
 GATEWAY_KEYS = ("url", "fallback_url", "token")
 # Tells an omitted setting from an empty one, which erases.
@@ -37,10 +40,22 @@ def board_tools(core: Core, avatar: Avatar, touch: Touch) -> list[Tool]:
             for name in DIAGNOSTICS
         ),
         Tool("self.touch.get_touch_state", touch.report),
+        *([Tool("self.imu.read", partial(_imu, core))] if core.device.imu_tool else []),
         *LookTools(core, avatar).tools(),
         *(Tool(f"self.{name}", lambda: unattached) for name in EXPANSION),
         *_SettingTools(core).tools(),
     ]
+
+
+def _imu(core: Core) -> Json:
+    shaken = time.monotonic() < core.device.shaken_until
+    noise = SHAKEN_NOISE_G if shaken else RESTING_NOISE_G
+    gravity = {"x": 0, "y": 1, "z": 0}
+    return {
+        "ok": True,
+        "accel_g": {axis: random.gauss(g, noise) for axis, g in gravity.items()},
+        "gyro_dps": {axis: random.gauss(0, 100 * noise) for axis in gravity},
+    }
 
 
 class _HeadTools:

@@ -23,6 +23,11 @@ COMMAND = (sys.executable, "-m", "brain_server", "serve")
 RATE = 16000
 # The first run downloads the models.
 PATIENCE_SECONDS = 280
+FETCH_MODELS = f"""
+from brain_server.speech import piper, whisper_files
+piper.find_voice({DEFAULT_VOICE!r})
+whisper_files.find_whisper("base")
+"""
 
 
 @dataclass
@@ -62,6 +67,8 @@ class Brain:
 
 def steady_models(folder):
     """Fill a folder with the default models, the voice's randomness off."""
+    # Home Assistant's pytest plugin lets only another process download them.
+    subprocess.run([sys.executable, "-c", FETCH_MODELS], cwd=ROOT, check=True)
     voice = find_voice(DEFAULT_VOICE)
     settings = json.loads(Path(f"{voice}.json").read_bytes())
     settings["inference"] |= {"noise_scale": 0, "noise_w": 0}

@@ -7,6 +7,8 @@ from contextlib import closing
 RECORD_START = re.compile(r"^(?=\d{4}-\d\d-\d\d \d\d:\d\d)", re.MULTILINE)
 # Home Assistant says this of every custom integration.
 UNTESTED = "has not been tested by Home Assistant"
+# And this on a machine without an optional library for its own cameras.
+NO_TURBOJPEG = "Error loading libturbojpeg"
 
 
 def complaints(log):
@@ -17,7 +19,10 @@ def complaints(log):
     return [
         record
         for record in RECORD_START.split(log.read_text())
-        if re.match(r"\S+ \S+ (ERROR|CRITICAL) ", record)
+        if (
+            re.match(r"\S+ \S+ (ERROR|CRITICAL) ", record)
+            and NO_TURBOJPEG not in record
+        )
         or (
             re.match(r"\S+ \S+ WARNING ", record)
             and "stackchan" in record

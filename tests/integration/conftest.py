@@ -14,6 +14,7 @@ import custom_components  # noqa: F401 - lets Home Assistant find the integratio
 from custom_components.stackchan.voice import exchange
 from simulator import Firmware
 
+from .clock import Clock
 from .home import Home
 
 
@@ -33,6 +34,14 @@ def responder():
         return_value=silent,
     ) as get_instance:
         yield get_instance
+
+
+@pytest.fixture
+async def clock(hass, monkeypatch):
+    """Ask for it before a robot. It starts on a weekday afternoon."""
+    clock = Clock(hass.loop, monkeypatch)
+    clock.set("2027-03-09 14:00")
+    return clock
 
 
 @pytest.fixture

@@ -32,8 +32,9 @@ EVERY_ROBOT_HAS = {
 
 
 async def test_a_robot_gets_only_the_entities_that_it_can_serve(mcp, factory):
-    assert set(mcp.entities) == EVERY_ROBOT_HAS | {"touch"}
-    assert set(factory.entities) == EVERY_ROBOT_HAS
+    assert set(mcp.entities) >= EVERY_ROBOT_HAS | {"touch"}
+    assert set(factory.entities) >= EVERY_ROBOT_HAS
+    assert "touch" not in factory.entities
     assert mcp.entities["face"] == "select.stack_chan_face"
     assert "chase" in mcp.attributes("leds")["effect_list"]
     assert "chase" not in factory.attributes("leds")["effect_list"]

@@ -45,6 +45,7 @@ async def test_commands_and_the_users_own_phrases(home, mcp, mind):
 
     options, robot = home.hass.config_entries.options, mcp.entry.runtime_data
     flow = (await options.async_init(mcp.entry.entry_id))["flow_id"]
+    await options.async_configure(flow, {"next_step_id": "phrases"})
     form = await options.async_configure(flow, {"aliases": "a = /off\nb = /loud"})
     assert form["errors"] == {"aliases": "unknown_command"}
     assert form["description_placeholders"]["line"] == "2"

@@ -5,11 +5,12 @@ from .body import Body
 from .gestures import Gesture
 from .interruption import Interrupter
 from .leds import LISTENING_RING, Effect, Light
-from .policy import LedMode, Policy, SceneMode
+from .policy import Audience, LedMode, Policy, SceneMode
 from .sound import Sound, SoundError, WavStream
 
 __all__ = [
     "LISTENING_RING",
+    "Audience",
     "Body",
     "Effect",
     "Gesture",

@@ -1,6 +1,7 @@
 """A robot's outputs together, and the things that take several of them."""
 
 import asyncio
+import math
 from collections.abc import Coroutine
 from contextlib import suppress
 from typing import Any
@@ -23,6 +24,7 @@ from .leds import PRIVACY_FLASH, PRIVACY_RING, Effect, Light
 from .policy import Policy
 from .speaker import Speaker
 
+AIM_SECONDS = 300.0
 FACE_LINGER_SECONDS = 0.8
 MAX_PERFORMANCE_SECONDS = 30.0
 SETTLE_SECONDS = 1.0
@@ -46,6 +48,7 @@ class Body:
         self.speaker = Speaker(lambda: self.policy)
         self._profile = profile
         self._resting_pose = profile.firmware.home_pose
+        self._aimed_at = -math.inf
         self.face = Arbiter[Face | None](
             Face.IDLE, lambda robot, face: robot.show_face(face)
         )
@@ -131,10 +134,25 @@ class Body:
 
     def look(self, pose: Pose) -> None:
         """Rest the head in a pose."""
-        self._resting_pose = pose
+        self._aimed_at = asyncio.get_running_loop().time()
         self.head.release("expression")
-        self.head.hold("user", Priority.USER, Move(pose))
+        self.turn(Move(pose))
         self.head.forget()  # A hand, or the factory firmware, may have moved it.
+
+    def turn(self, move: Move) -> None:
+        """Rest the head in a pose of the robot's own choosing."""
+        self._resting_pose = move.pose
+        self.head.hold("rest", Priority.AMBIENT, move)
+
+    @property
+    def pose(self) -> Pose:
+        """Where the head rests. Gestures and breathing go around it."""
+        return self._resting_pose
+
+    @property
+    def is_aimed(self) -> bool:
+        """Whether the user has lately aimed the head, so that it should stay."""
+        return asyncio.get_running_loop().time() < self._aimed_at + AIM_SECONDS
 
     def express(self, face: Face, seconds: float) -> None:
         """Show a face for a while."""

@@ -30,6 +30,15 @@ class LedMode(StrEnum):
     OFF = "off"
 
 
+class Audience(StrEnum):
+    """Who is with the robot, as far as that matters to what it may reveal."""
+
+    UNKNOWN = "unknown"
+    HOUSEHOLD = "household"
+    GUEST = "guest"
+    ONLY_STRANGERS = "only_strangers"
+
+
 @dataclass(frozen=True, slots=True)
 class Policy:
     """The mode table. With nothing known, nothing is allowed."""
@@ -38,6 +47,8 @@ class Policy:
     led_mode: LedMode = LedMode.AUTO
     privacy: bool = False
     at_home: bool = False
+    sight: bool = False
+    audience: Audience = Audience.UNKNOWN
 
     def gain(self, *, quiet: bool = False) -> float:
         """Return the factor for every sample, where zero forbids sound."""
@@ -75,3 +86,18 @@ class Policy:
     def may_act_unprompted(self) -> bool:
         """Whether the robot may do anything that nobody asked for."""
         return self.scene_mode not in {None, SceneMode.OFF}
+
+    @property
+    def may_photograph(self) -> bool:
+        """Whether the camera may be used. A shutter needs `may_sound` as well."""
+        return self.sight and not self.privacy
+
+    @property
+    def has_guest(self) -> bool:
+        """Whether all that is private must be withheld."""
+        return self.audience in {Audience.GUEST, Audience.ONLY_STRANGERS}
+
+    @property
+    def is_plain_toy(self) -> bool:
+        """Whether to show no affection, since nobody from the household is there."""
+        return self.audience is Audience.ONLY_STRANGERS

@@ -29,6 +29,10 @@ class TurnRequest:
     mode: str = "voice"
     led_mode: str = "auto"
     at_home: bool = True
+    guest: bool = False
+    # The household members who are known to be there.
+    people: tuple[str, ...] = ()
+    shaking: bool = False
     time_zone: str | None = None
     place: str = ""
     instructions: str = ""

@@ -1,9 +1,9 @@
-"""A robot's options: the user's own phrases. They are read at each utterance."""
+"""A robot's options, page by page."""
 
 from typing import Any
 
 import probatio
-from homeassistant.config_entries import ConfigFlowResult, OptionsFlow
+from homeassistant.config_entries import ConfigFlowResult
 from homeassistant.helpers import selector
 
 from ..understanding.aliases import (
@@ -15,6 +15,7 @@ from ..understanding.aliases import (
 )
 from ..understanding.matching import MAX_COMMAND_CHARACTERS
 from ..understanding.phrases import Command
+from . import avatar_options, life_options, sight_options
 
 LINES = selector.TextSelector(selector.TextSelectorConfig(multiline=True))
 OPTIONS_FORM = probatio.Schema(
@@ -30,10 +31,17 @@ PLACEHOLDERS = {
 }
 
 
-class RobotOptionsFlow(OptionsFlow):
-    """Keeps the text as it was typed, once every line makes sense."""
+class RobotOptionsFlow(
+    sight_options.SightSteps, avatar_options.AvatarSteps, life_options.LifeSteps
+):
+    """The menu, and the user's own phrases."""
 
-    async def async_step_init(
+    async def async_step_init(self, _user_input: None = None) -> ConfigFlowResult:
+        """Offer the pages."""
+        pages = [*sight_options.MENU, *avatar_options.MENU, *life_options.MENU]
+        return self.async_show_menu(step_id="init", menu_options=[*pages, "phrases"])
+
+    async def async_step_phrases(
         self, user_input: dict[str, Any] | None = None
     ) -> ConfigFlowResult:
         """Take the phrases, or say which line is wrong."""
@@ -44,11 +52,11 @@ class RobotOptionsFlow(OptionsFlow):
             except AliasError as error:
                 errors[error.field], line = error.reason, error.line
             else:
-                return self.async_create_entry(data=user_input)
+                return self.save("phrases", user_input)
         return self.async_show_form(
-            step_id="init",
+            step_id="phrases",
             data_schema=self.add_suggested_values_to_schema(
-                OPTIONS_FORM, user_input or self.config_entry.options
+                OPTIONS_FORM, user_input or self.stored("phrases")
             ),
             errors=errors,
             description_placeholders=PLACEHOLDERS | {"line": str(line)},

@@ -1,7 +1,6 @@
 """A robot on the stackchan-mcp firmware, which stays connected."""
 
 import asyncio
-import hashlib
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,21 +8,21 @@ from typing import override
 
 from yarl import URL
 
+from .avatar_loader import AvatarLoader
 from .caption_tool import CaptionTool
-from .errors import RobotRefusedError, RobotUnreachableError
+from .errors import RobotRefusedError
 from .events import Output, Touched
 from .link import Link
 from .mcp import ToolSchemas
 from .models import Face, Feature, Firmware, Pose, Ring
 from .protocol import AvatarLoaded, Message
 from .robot import COMMON_FEATURE_TOOLS, HEAD_TOOL, Robot
-from .transfers import AVATAR_PATH, Transfers
+from .transfers import Transfers
 
 FACE_TOOL = "self.display.set_avatar"
 BLINK_TOOL = "self.display.set_blink"
 ALL_LEDS_TOOL = "self.led.set_all"
 EACH_LED_TOOL = "self.led.set_many"
-AVATAR_LOAD_SECONDS = 120.0
 # The firmware answers a touch by itself: it swings the head, then resets the face.
 TOUCH_REACTION_SECONDS = {Output.HEAD: 1.6, Output.FACE: 3.2}
 
@@ -46,7 +45,9 @@ class McpRobot(Robot):
         self, link: Link, version: str, tools: ToolSchemas, origin: URL
     ) -> None:
         self._caption_tool = CaptionTool.find(tools)
-        self._avatar_results: asyncio.Queue[AvatarLoaded] = asyncio.Queue(1)
+        self.avatar = AvatarLoader(
+            link, lambda: self._origin, lambda: self._overwritten(Output.FACE)
+        )
         self._going_idle = False
         self._touch_timers: list[asyncio.TimerHandle] = []
         super().__init__(link, version, tools, origin)
@@ -85,28 +86,6 @@ class McpRobot(Robot):
     async def set_blinking(self, *, enabled: bool) -> None:
         """Start or stop blinking, which is off after a boot or an avatar load."""
         await self._call_if_listed(BLINK_TOOL, enabled=enabled)
-
-    async def load_avatar(self, layered_set: bytes, transfers: Transfers) -> None:
-        """Have it download a face. The old one survives any failure."""
-        self._link.send(
-            {
-                "type": "avatar_set_fetch",
-                "url": f"{self._origin}{AVATAR_PATH}",
-                "token": transfers.offer_avatar(layered_set),
-                "mode": "layered",
-                "checksum": f"sha256:{hashlib.sha256(layered_set).hexdigest()}",
-                "expected_size": len(layered_set),
-            }
-        )
-        self._avatar_results = asyncio.Queue(1)
-        try:
-            async with asyncio.timeout(AVATAR_LOAD_SECONDS):
-                result = await self._avatar_results.get()
-        except TimeoutError as error:
-            raise RobotUnreachableError("the download did not end") from error
-        if result.error is not None:
-            raise RobotRefusedError(f"{result.error} at {self._origin}")
-        self._overwritten(Output.FACE)
 
     @override
     async def stop_listening(self) -> None:
@@ -167,8 +146,8 @@ class McpRobot(Robot):
 
     @override
     def _handle(self, message: Message) -> None:
-        if isinstance(message, AvatarLoaded) and self._avatar_results.empty():
-            self._avatar_results.put_nowait(message)
+        if isinstance(message, AvatarLoaded):
+            self.avatar.take(message)
         elif isinstance(message, Touched) and self._listener is not None:
             self._cancel_touch_timers()
             self._touch_timers = [

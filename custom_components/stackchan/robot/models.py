@@ -35,6 +35,7 @@ class Feature(StrEnum):
     """Something that not every robot has."""
 
     BRIGHTNESS = "brightness"
+    CAMERA = "camera"
     FACE = "face"
     HEAD = "head"
     LEDS = "leds"

@@ -32,6 +32,7 @@ VOLUME_TOOL = "self.audio_speaker.set_volume"
 BRIGHTNESS_TOOL = "self.screen.set_brightness"
 COMMON_FEATURE_TOOLS: dict[Feature, str | None] = {
     Feature.BRIGHTNESS: BRIGHTNESS_TOOL,
+    Feature.CAMERA: "self.camera.take_photo",
     Feature.HEAD: HEAD_TOOL,
     Feature.STATUS: STATUS_TOOL,
     Feature.VOLUME: VOLUME_TOOL,

@@ -44,7 +44,7 @@ class Understanding:
         robot = self._robot
         if deed := self._confirmation.answer(text, robot.display_name):
             return deed
-        aliases = read_aliases(robot.config_entry.options)
+        aliases = read_aliases(robot.config_entry.options.get("phrases", {}))
         match = match_command(text, language, robot.display_name, aliases)
         return None if match is None else partial(self._obey, match)
 

@@ -2,7 +2,6 @@
 
 from .backends import Backends
 from .conversation import Conversation
-from .delivery import Said
 from .outbox import MAX_MESSAGE_LENGTH, Announcement, Outbox, Outcome
 
 __all__ = [
@@ -12,5 +11,4 @@ __all__ = [
     "Conversation",
     "Outbox",
     "Outcome",
-    "Said",
 ]

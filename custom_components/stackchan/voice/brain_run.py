@@ -183,7 +183,9 @@ class BrainRun:
         if self._waited_ms is not None and self._timings_ms is not None:
             total = self._timings_ms.get("pause", 0) + self._waited_ms
             figures = self._timings_ms | {"total": total}
-            async_dispatcher_send(self._robot.hass, self._robot.latency_signal, figures)
+            async_dispatcher_send(
+                self._robot.hass, self._robot.signals.latency, figures
+            )
 
 
 def _known[E: StrEnum](kind: type[E], name: str | None) -> E | None:

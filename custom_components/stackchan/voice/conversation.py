@@ -17,8 +17,9 @@ from ..body import Body, Interrupter, Sound, SoundError
 from ..errors import failure, mistake
 from ..robot import Robot, RobotError
 from ..robot.microphone import Recording
+from ..signals import Said
 from .backends import Backends
-from .delivery import Delivery, Said
+from .delivery import Delivery
 from .exchange import Ending, Exchange
 from .listening import Listening
 from .media import media_audio

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
-from dataclasses import dataclass
 
 from homeassistant.components import tts
 from homeassistant.core import HomeAssistant
@@ -11,17 +10,10 @@ from homeassistant.exceptions import HomeAssistantError
 from ..body import Body, Gesture, Sound, SoundError
 from ..body.speaker import PauseHandler
 from ..robot import Robot
+from ..signals import Said
 from .backends import Backends
 from .media import media_audio, speech_audio
 from .outbox import Announcement
-
-
-@dataclass(frozen=True, slots=True)
-class Said:
-    """Words that the robot has spoken or shown."""
-
-    text: str
-    aloud: bool
 
 
 class Delivery:

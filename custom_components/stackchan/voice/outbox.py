@@ -97,10 +97,6 @@ class Outbox:
         self._stop_timer()
         await self._store.async_save(self._stored())
 
-    async def async_remove(self) -> None:
-        """Delete the file."""
-        await self._store.async_remove()
-
     def add(self, announcement: Announcement, expires_in: timedelta) -> Letter:
         """Put an announcement at the back."""
         too_long = len(announcement.message) > MAX_MESSAGE_LENGTH

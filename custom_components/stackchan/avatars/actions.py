@@ -1,0 +1,5 @@
+"""The actions of avatars."""
+
+from ..action import Action
+
+ACTIONS: dict[str, Action] = {}

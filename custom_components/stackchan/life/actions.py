@@ -1,0 +1,5 @@
+"""The actions of life."""
+
+from ..action import Action
+
+ACTIONS: dict[str, Action] = {}

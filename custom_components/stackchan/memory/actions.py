@@ -1,0 +1,5 @@
+"""The actions of memory."""
+
+from ..action import Action
+
+ACTIONS: dict[str, Action] = {}

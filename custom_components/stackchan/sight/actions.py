@@ -1,0 +1,5 @@
+"""The actions of sight."""
+
+from ..action import Action
+
+ACTIONS: dict[str, Action] = {}
