@@ -39,7 +39,7 @@ class LocalModel[M]:
 
     async def warm_up(self) -> None:
         """Load the model, however long its download takes."""
-        await self._loaded()
+        await self.loaded()
 
     async def run[T](self, work: Callable[[M], T]) -> T:
         """Call `work` with the model in its own thread, or raise `EngineError`.
@@ -47,7 +47,7 @@ class LocalModel[M]:
         Work that is cancelled while it waits for its turn never runs.
         """
         try:
-            model = await asyncio.wait_for(self._loaded(), LOAD_WAIT_SECONDS)
+            model = await asyncio.wait_for(self.loaded(), LOAD_WAIT_SECONDS)
         except TimeoutError as error:
             raise EngineError(
                 f"{self._name} is still downloading or loading; try again shortly"
@@ -61,7 +61,8 @@ class LocalModel[M]:
             _LOGGER.warning(reason)
             raise EngineError(reason) from error
 
-    def _loaded(self) -> asyncio.Future[M]:
+    def loaded(self) -> asyncio.Future[M]:
+        """Return the model's future, and start loading unless that is under way."""
         if self._loading is None or self.status.state is State.FAILED:
             self._loading = Future()
             # Once running it cannot be cancelled, so it outlives impatient callers.

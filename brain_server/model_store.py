@@ -1,5 +1,6 @@
 """Model files: the user's own folder first, then the cache, then a download."""
 
+import hashlib
 import io
 import logging
 import os
@@ -8,6 +9,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
+import httpx2
 from filelock import FileLock
 from huggingface_hub import hf_hub_download
 from platformdirs import user_cache_path
@@ -19,6 +21,7 @@ _LOGGER = logging.getLogger(__name__)
 LAYOUT_VERSION = 1
 LOCK_SECONDS = 3600
 PROGRESS_SECONDS = 2
+STALL_SECONDS = 30
 SMALL_FILE_BYTES = 5_000_000
 
 
@@ -59,6 +62,33 @@ def download(repository: str, filename: str, folder: Path) -> Path:
             f"downloading {filename} from {repository} failed ({cause}). Check the "
             "name and the connection, or put the model in STACKCHAN_MODELS"
         ) from error
+
+
+def download_checked(url: str, sha256: str, size: int, target: Path) -> Path:
+    """Download a file of `size` bytes from its publisher, and verify it."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    digest = hashlib.sha256()
+    try:
+        with (
+            httpx2.stream(
+                "GET", url, follow_redirects=True, timeout=STALL_SECONDS
+            ) as response,
+            target.open("wb") as file,
+            _LoggedProgress(desc=target.name, total=size, unit_scale=True) as progress,
+        ):
+            for chunk in response.raise_for_status().iter_bytes():
+                digest.update(chunk)
+                progress.update(file.write(chunk))
+                if file.tell() > size:
+                    break
+    except httpx2.HTTPError as error:
+        target.unlink(missing_ok=True)
+        cause = str(error).partition("\n")[0] or type(error).__name__
+        raise EngineError(f"the download failed ({cause})") from error
+    if digest.hexdigest() != sha256:
+        target.unlink()
+        raise EngineError("the download has the wrong checksum")
+    return target
 
 
 def _flush_to_disk(path: Path) -> None:

@@ -23,7 +23,7 @@ from .wire import (
 )
 
 # Longer than the brain lets a frame wait, so that its explanation arrives first.
-FRAME_SECONDS = 25
+FRAME_SECONDS = 35
 MAX_PHOTO_BYTES = 64 << 20
 
 
@@ -172,12 +172,13 @@ class VisionClient:
         with _understanding():
             return tuple(Person(p["name"], int(p["photos"])) for p in answer["people"])
 
-    async def enrol(self, name: str, photo: bytes) -> Person:
-        """Add one photo of a member, in any format that phones save."""
+    async def enrol(self, name: str, photo: bytes, *, distinct: bool = True) -> Person:
+        """Add one photo of a member. Twins need `distinct` off."""
         if len(photo) > MAX_PHOTO_BYTES:
             reason = f"A photo may be {MAX_PHOTO_BYTES >> 20} MB at most"
             raise VisionRefusedError(reason, "image_too_large")
-        answer = await self._ask("POST", self._person(name), photo, ANSWER_SECONDS)
+        url = self._person(name).with_query(distinct=int(distinct))
+        answer = await self._ask("POST", url, photo, ANSWER_SECONDS)
         with _understanding():
             return Person(answer["name"], int(answer["photos"]))
 
