@@ -21,12 +21,19 @@ from .web.visitor import Brain
 
 HOST = "127.0.0.1"
 SAVE_SECONDS = 0.25
+MAX_PHOTO_DELAY = 60
 
 
 def _mac(text: str) -> str:
     if not re.fullmatch(r"[0-9a-f]{2}(:[0-9a-f]{2}){5}", text.lower()):
         raise argparse.ArgumentTypeError(f"expected the form {DEFAULT_MAC}")
     return text.lower()
+
+
+def _delay(text: str) -> float:
+    if not 0 <= (seconds := float(text)) <= MAX_PHOTO_DELAY:
+        raise argparse.ArgumentTypeError(f"expected 0 to {MAX_PHOTO_DELAY}")
+    return seconds
 
 
 def _parse_arguments() -> argparse.Namespace:
@@ -44,6 +51,15 @@ def _parse_arguments() -> argparse.Namespace:
     add("--port", type=int, default=0, help="the page's port (default: a free one)")
     add("--dir", type=Path, help="keep NVS here, so that the robot stays paired")
     add("--caption-tool", action="store_true", help="offer a caption tool")
+    add("--imu-tool", action="store_true", help="offer an IMU tool, to feel shaking")
+    add("--mirrored", action="store_true", help="mirror the camera's picture")
+    add(
+        "--photo-delay",
+        type=_delay,
+        default=0,
+        metavar="SECONDS",
+        help="make each photo take this much longer",
+    )
     add(
         "--brain-url",
         metavar="URL",
@@ -60,7 +76,12 @@ async def _serve(options: argparse.Namespace) -> None:
         ota_url=options.ota_url,
         websocket_url=options.websocket_url,
         caption_tool=options.caption_tool,
+        imu_tool=options.imu_tool,
         mdns_interface=options.mdns_interface and str(options.mdns_interface),
+    )
+    robot.scene.mirrored, robot.scene.photo_delay = (
+        options.mirrored,
+        options.photo_delay,
     )
     storage = Storage(options.dir, robot.device.flash)
     token = os.environ.get("STACKCHAN_BRAIN_TOKEN", "")

@@ -62,6 +62,7 @@ class VirtualRobot(RobotView):
             mdns_interface=mdns_interface,
         )
         super().__init__(device, _load_firmware(device))
+        self.scene = device.scene
         self.tool_delays = device.tool_delays
         self.unanswered_tools = device.unanswered_tools
         self._life: asyncio.Task[None] | None = None
@@ -87,12 +88,12 @@ class VirtualRobot(RobotView):
         self.device.battery_level = level
 
     @property
-    def camera_jpeg(self) -> bytes:
-        """What the next photo shows; if empty, the capture fails."""
+    def camera_jpeg(self) -> bytes | None:
+        """What photos show in place of the scene; if empty, the capture fails."""
         return self.device.camera_jpeg
 
     @camera_jpeg.setter
-    def camera_jpeg(self, jpeg: bytes) -> None:
+    def camera_jpeg(self, jpeg: bytes | None) -> None:
         self.device.camera_jpeg = jpeg
 
     async def power_on(self) -> None:

@@ -8,10 +8,12 @@ import probatio
 from homeassistant.components.llm import LLMTools
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import llm
+from homeassistant.util.json import JsonObjectType
 
 from .body import Gesture
 from .const import DOMAIN
 from .coordinator import RobotCoordinator, loaded_robots
+from .errors import failure
 from .robot import Face, Feature
 
 EXPRESSION_SECONDS = 10.0
@@ -29,12 +31,22 @@ class Ability:
     description: str
     feature: Feature
     fields: dict[Any, Any]
-    act: Callable[..., Awaitable[None]]
+    act: Callable[..., Awaitable[JsonObjectType | None]]
 
 
 async def _show_face(robot: RobotCoordinator, face: str) -> None:
     await robot.async_connected_robot()
     robot.body.express(Face(face), EXPRESSION_SECONDS)
+
+
+async def _see(robot: RobotCoordinator, question: str) -> JsonObjectType:
+    # A model may not open the camera unless someone is talking to this very robot.
+    if not robot.conversation.answering:
+        raise failure("camera_busy", name=robot.display_name)
+    view = await robot.sight.observation.async_look(question=question)
+    if view.sentence is None:
+        raise failure("no_vision_model")
+    return {"seen": view.sentence}
 
 
 def _angle(name: str, description: str) -> dict[Any, Any]:
@@ -64,6 +76,14 @@ ABILITIES = (
         {probatio.Required("gesture"): probatio.In([each.value for each in Gesture])},
         RobotCoordinator.async_gesture,
     ),
+)
+SEE = Ability(
+    "see",
+    "Takes one photo with the Stack-chan robot's camera and answers a question about"
+    " it. Use it only when asked to look at something, and before you say anything.",
+    Feature.CAMERA,
+    {probatio.Required("question"): str},
+    _see,
 )
 
 
@@ -97,8 +117,8 @@ class BodyTool(llm.Tool):
         }
         arguments = self.parameters(given)
         robot = self._robots[arguments.pop("robot", next(iter(self._robots)))]
-        await self._act(robot, **arguments)
-        return llm.ToolResult({"success": True})
+        result = await self._act(robot, **arguments)
+        return llm.ToolResult({"success": True} | (result or {}))
 
 
 @callback
@@ -113,7 +133,7 @@ def async_get_tools(
         robot for robot in everyone if robot.device_id == llm_context.device_id
     ]
     tools: list[llm.Tool] = []
-    for ability in ABILITIES:
+    for ability in (*ABILITIES, SEE) if addressed else ABILITIES:
         able = [
             each
             for each in addressed or everyone

@@ -5,6 +5,7 @@ from functools import cache
 
 import av
 import numpy as np
+from numpy.typing import NDArray
 
 WIDTH, HEIGHT = 320, 240
 
@@ -18,9 +19,13 @@ def encode_jpeg(picture: av.VideoFrame) -> bytes:
     return b"".join(map(bytes, [*encoder.encode(picture), *encoder.encode(None)]))
 
 
+def bare_wall() -> NDArray[np.uint8]:
+    """Return the pixels of a wall that is lit from above."""
+    wall = np.linspace((214, 206, 190), (120, 112, 104), HEIGHT).astype(np.uint8)
+    return np.repeat(wall[:, np.newaxis], WIDTH, axis=1)
+
+
 @cache
 def sample_photo() -> bytes:
-    """Return what the camera sees by default: a bare wall, lit from above."""
-    wall = np.linspace((214, 206, 190), (120, 112, 104), HEIGHT).astype(np.uint8)
-    pixels = np.repeat(wall[:, np.newaxis], WIDTH, axis=1)
-    return encode_jpeg(av.VideoFrame.from_ndarray(pixels, format="rgb24"))
+    """Return what the camera sees of an empty room."""
+    return encode_jpeg(av.VideoFrame.from_ndarray(bare_wall(), format="rgb24"))

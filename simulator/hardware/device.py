@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from ..model import Firmware, Timings
 from ..records import Records
-from .camera import sample_photo
 from .flash import Flash
 from .microphone import Room
+from .scene import Scene
 from .speaker import Speaker
 
 MCP_FIRMWARE_VERSION = "2.2.6"
@@ -30,7 +30,8 @@ class Device:
     room: Room = field(default_factory=Room)
     battery_level: int = 88
     shaken_until: float = 0.0
-    camera_jpeg: bytes = field(default_factory=sample_photo)
+    scene: Scene = field(default_factory=Scene)
+    camera_jpeg: bytes | None = None
     tool_delays: dict[str, float] = field(default_factory=dict)
     unanswered_tools: set[str] = field(default_factory=set)
 

@@ -81,9 +81,13 @@ class CommonTools:
     async def _take_photo(self, question: str) -> str:
         core, device = self._core, self._device
         stalled = core.referee.blame("a photo while listening stalled the microphone")
-        if core.state is State.LISTENING and stalled:
+        # Factory firmware listens whenever it is not speaking, so only words count.
+        missed = not device.is_factory or device.room.seconds_until_quiet > 0
+        if core.state is State.LISTENING and missed and stalled:
             core.records.fault(stalled)
-        if not (jpeg := device.camera_jpeg):
+        if (jpeg := device.camera_jpeg) is None:
+            jpeg = device.scene.photograph(*core.head.position)
+        if not jpeg:
             raise ToolError("Failed to capture photo")
         if device.is_factory:
             core.records.sounds.append("shutter")
@@ -92,7 +96,7 @@ class CommonTools:
         if not core.mcp.photo_url:
             core.records.fault("a photo was taken with no address to upload it to")
             raise ToolError("Image explain URL or token is not set")
-        await asyncio.sleep(device.timings.photo_seconds)
+        await asyncio.sleep(device.timings.photo_seconds + device.scene.photo_delay)
         headers = device.identity
         if core.mcp.photo_token:
             headers["Authorization"] = f"Bearer {core.mcp.photo_token}"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from aiohttp import web
 
+from ..hardware.scene import Person
 from ..robot import VirtualRobot
 from .live import LivePage, describe
 from .visitor import Brain, Visitor, VisitorError
@@ -13,6 +14,8 @@ STATIC = Path(__file__).parent / "static"
 MAX_TEXT_CHARACTERS = 300
 MAX_BODY_BYTES = 4096
 PAT_MS = range(1, 60_001)
+SHAKE_SECONDS = range(1, 3601)
+BEARINGS = range(-180, 181)
 HEADERS = {
     "Cache-Control": "no-store",
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'",
@@ -35,6 +38,7 @@ def create_app(
             web.get(f"{root}/live", routes.live),
             web.get(f"{root}/avatar", routes.avatar),
             web.get(f"{root}/preview", routes.preview),
+            web.get(f"{root}/view", routes.view),
             web.post(f"{root}/do", routes.act),
             web.static(f"{root}/static", STATIC),
         ]
@@ -73,6 +77,11 @@ class _Routes:
             raise web.HTTPNotFound
         return web.Response(body=picture, content_type="image/jpeg")
 
+    async def view(self, _: web.Request) -> web.Response:
+        robot = self._robot
+        picture = robot.camera_jpeg or robot.scene.photograph(robot.yaw, robot.pitch)
+        return web.Response(body=picture, content_type="image/jpeg")
+
     async def act(self, request: web.Request) -> web.Response:
         try:
             command = await request.json()
@@ -93,6 +102,12 @@ class _Routes:
                 self._robot.say_wake_word()
             case {"action": "pat", "duration_ms": int(ms)} if ms in PAT_MS:
                 self._robot.end_pat(ms)
+            case {"action": "shake", "seconds": int(span)} if span in SHAKE_SECONDS:
+                self._robot.shake(span)
+            case {"action": "sit", "bearing": int(bearing)} if bearing in BEARINGS:
+                self._robot.scene.people = [Person(bearing=bearing)]
+            case {"action": "leave"}:
+                self._robot.scene.people = []
             case {"action": "listen"}:
                 return self._visitor.get_attention()
             case {"action": "say", "text": str(text)}:

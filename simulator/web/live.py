@@ -6,7 +6,6 @@ from contextlib import suppress
 
 from aiohttp import WSMsgType, web
 
-from ..hardware.camera import sample_photo
 from ..model import Json
 from ..robot import VirtualRobot
 from .visitor import Visitor
@@ -43,6 +42,8 @@ def describe(robot: VirtualRobot, visitor: Visitor) -> Json:
         "brightness": robot.brightness,
         "theme": robot.device.flash.theme,
         "battery_level": robot.battery_level,
+        "bearings": [person.bearing for person in robot.scene.people],
+        "can_shake": robot.device.imu_tool and not robot.device.is_factory,
         "can_type": visitor.brain is not None,
         "faults": robot.faults[-10:],
     }
@@ -89,7 +90,7 @@ class LivePage:
         if jpeg:
             self._robot.camera_jpeg = self._lent_picture = jpeg
         elif self._robot.camera_jpeg is self._lent_picture:
-            self._robot.camera_jpeg = sample_photo()
+            self._robot.camera_jpeg = None
 
     async def _push(self) -> None:
         records, shown = self._robot.device.records, None

@@ -159,6 +159,28 @@ async def test_person_can_see_type_pat_talk_and_lend_the_webcam(server):
         await eventually(sees_the_wall)
 
 
+async def test_person_can_seat_a_visitor_and_shake_it(server):
+    async def sees_the_wall():
+        await server.call("camera.take_photo", question="")
+        return server.photos[-1][1]["file"] == sample_photo()
+
+    async def is_shaken():
+        return abs((await server.call("imu.read"))["accel_g"]["x"]) > 0.1
+
+    options = ("--websocket-url", server.websocket_url, "--imu-tool")
+    async with simulator(*options) as url, browse(url) as page:
+        await expect(page.locator("#status")).to_have_text("Ready")
+        await server.call("wifi.set_power_save", mode="none")
+        await server.allow_photos()
+        await page.get_by_role("button", name="Visitor").click()
+        await expect(page.get_by_alt_text("What the camera faces")).to_be_visible()
+        assert not await sees_the_wall()
+        await page.get_by_role("slider").fill("-90")
+        await eventually(sees_the_wall)
+        await page.get_by_role("button", name="Shake").click()
+        await eventually(is_shaken)
+
+
 @pytest.mark.parametrize(("misheard", "takes"), [(0, 1), (1, 2), (9, 4)])
 async def test_a_slurred_take_of_typed_text_is_made_again(server, misheard, takes):
     server.misheard = ["Hollow chair"] * misheard

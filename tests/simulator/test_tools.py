@@ -5,6 +5,8 @@ from contextlib import suppress
 import pytest
 
 from simulator import Firmware, State
+from simulator.hardware.camera import sample_photo
+from simulator.hardware.microphone import hummed_wake_word
 
 
 async def list_pages(server, **params):
@@ -151,7 +153,7 @@ async def test_photo_is_a_chunked_form_and_returns_the_reply(mcp, server):
     headers, form = server.photos[0]
     assert headers["Transfer-Encoding"] == "chunked"
     assert headers["Authorization"] == "Bearer photo-token"
-    assert form == {"question": b"q7", "file": mcp.camera_jpeg}
+    assert form == {"question": b"q7", "file": sample_photo()}
     assert (mcp.sounds, mcp.faults) == ([], [])
 
 
@@ -171,6 +173,7 @@ async def test_photo_while_listening_stalls_the_microphone(factory, server):
     await server.allow_photos()
     await factory.until(lambda: server.audio)
     server.photo_gate.clear()
+    factory.device.room.add(hummed_wake_word())
     await server.start_call("camera.take_photo", question="")
     await factory.until(lambda: server.photos)
     before = len(server.audio)

@@ -1,12 +1,13 @@
 """Photos, which are asked for on the socket and arrive over HTTP."""
 
 import secrets
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from yarl import URL
 
 from .errors import RobotRefusedError
 from .mcp import McpClient
+from .models import Pose
 from .transfers import PHOTO_PATH, UPLOAD_SECONDS, Transfers
 
 
@@ -39,6 +40,14 @@ class Camera:
         if not jpeg:
             raise RobotRefusedError("no photo arrived")
         return jpeg
+
+    async def read_pose(self) -> Pose | None:
+        """Ask the servos where the lens points, which a hand may have changed."""
+        with suppress(RobotRefusedError):
+            match await self._mcp.call("self.robot.get_head_angles"):
+                case {"yaw": int(yaw), "pitch": int(pitch)}:
+                    return Pose.nearest(yaw, pitch)
+        return None
 
     def _receive(self, question: str, jpeg: bytes) -> None:
         if question in self._awaited:

@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from homeassistant.exceptions import HomeAssistantError
+
 from ..body import LedMode, SceneMode
 from ..settings import BackendKind
 from .deed import Answer
 from .matching import Match
 from .phrases import Command
-from .replies import reply
+from .replies import REPLIES, listed, reply
 from .spelling import Language
 
 if TYPE_CHECKING:
@@ -22,6 +24,8 @@ async def obey(robot: RobotCoordinator, match: Match) -> Answer:
     match command:
         case Command.STATUS:
             return Answer(_status(robot, match.language))
+        case Command.SEE:
+            return await _see(robot, match.language)
         case Command.LISTEN if robot.data.settings.voice is not BackendKind.BRAIN:
             return Answer(reply("needs brain", match.language), understood=False)
         case Command.LISTEN:
@@ -38,6 +42,20 @@ async def obey(robot: RobotCoordinator, match: Match) -> Answer:
         expects_answer=command is Command.LISTEN,
         ends_conversation=command in ENDINGS,
     )
+
+
+async def _see(robot: RobotCoordinator, language: Language) -> Answer:
+    try:
+        view = await robot.sight.observation.async_look(language=language)
+    except HomeAssistantError as error:
+        reason = str(error.translation_key)
+        text = reply(reason if reason in REPLIES else "failed", language)
+        return Answer(text, understood=False)
+    if view.sentence is not None:
+        return Answer(view.sentence)
+    names = listed(view.names, language) or reply("someone", language)
+    seen = reply("see" if view.faces else "see nobody", language, names=names)
+    return Answer(seen + reply("no_vision_model", language))
 
 
 def _status(robot: RobotCoordinator, language: Language) -> str:

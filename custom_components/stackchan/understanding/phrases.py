@@ -21,6 +21,7 @@ class Command(StrEnum):
     STATUS = "status"
     LISTEN = "listen"
     DEMO = "demo"
+    SEE = "see"
     STOP = "stop"
     CANCEL = "cancel"
     GOODBYE = "goodbye"
@@ -88,6 +89,11 @@ ENGLISH = Phrases(
             "[start] long listening",
         ),
         Command.DEMO: ("[(do|run|show me|give me)] [(a|the|your)] demo",),
+        Command.SEE: (
+            "what (do|can) you see",
+            "what are you (seeing|looking at)",
+            "(tell me|describe) what you [can] see",
+        ),
         Command.STOP: ("stop [(it|that|talking|listening|stop)]", "[that's] enough"),
         Command.CANCEL: ("(never mind|cancel [that]|forget [about] it)",),
         Command.GOODBYE: (
@@ -137,6 +143,10 @@ CHINESE = Phrases(
         Command.STATUS: ("[你的]状态", "[是]什(么|麼)模式"),
         Command.LISTEN: ("((仔细|认真)听|听(一下|听)这(个|段)|[开始]长(录[音]|听))",),
         Command.DEMO: ("(演示|表演)[一下]",),
+        Command.SEE: (
+            "[(能|可以)]看[得](到|见)[了](什|甚)(么|麼)[了][呢]",
+            "在看(什|甚)(么|麼)[呢]",
+        ),
         Command.STOP: ("(停[(止|下[来]|一下|停)]|别说了|不要说了|(够|夠)了)",),
         Command.CANCEL: ("(算了|取消|没事[儿]了|不用了)",),
         Command.GOODBYE: ("(再见|拜拜|掰掰|退出|退下|就这样|结束[对话]|回(头|頭)见)",),
@@ -182,6 +192,10 @@ JAPANESE = Phrases(
         ),
         Command.LISTEN: ("(よく|じっくり|これ[を]|最後まで)(聞いて|聴いて|きいて)",),
         Command.DEMO: ("デモ[を](して|見せて|みせて)",),
+        Command.SEE: (
+            "[今[は]](何|なに)[が](見|み)え(る|てる|ている|ます|ています)[(の|か)]",
+            "[今[は]](何|なに)を(見|み)(てる|ている|ています)[(の|か)]",
+        ),
         Command.STOP: ("(ストップ|止まって|とまって|やめて|止めて|とめて|停止)",),
         Command.CANCEL: (
             "(キャンセル|(何|なん)でもない|もういい[です]|やっぱり(いい|やめた))",

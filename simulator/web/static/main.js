@@ -11,6 +11,7 @@ const MAX_LOG_LINES = 50;
 // The real sensor's debouncing adds this much to a touch of at least the same length.
 const DEBOUNCE_MS = 200;
 const LONGEST_PAT_MS = 60_000;
+const SHAKE_SECONDS = 15;
 // The microphone is given back when a conversation has been over for this long.
 const MICROPHONE_IDLE_MS = 6000;
 const STATUS = {
@@ -122,9 +123,23 @@ function showStatus(status) {
   }
 }
 
+function drawRoom({ bearings, yaw, pitch, can_shake }) {
+  const occupied = bearings.length > 0;
+  $("#shake").hidden = !can_shake;
+  $("#visitor").ariaPressed = occupied;
+  $("#room").hidden = !occupied;
+  const view = `view?${[yaw, pitch, ...bearings]}`;
+  if (occupied && $("#view").getAttribute("src") !== view) $("#view").src = view;
+}
+
+function sit() {
+  attempt(() => act("sit", { bearing: $("#bearing").valueAsNumber }));
+}
+
 function onUpdate({ robot, captions, sounds }) {
   drawBody(robot);
   drawScreen(robot);
+  drawRoom(robot);
   speaker.volume = robot.volume;
   const mcp = robot.firmware === "mcp";
   showStatus(mcp && robot.state === "idle" && !robot.connected ? "searching" : robot.state);
@@ -141,6 +156,9 @@ onPat(pat);
 $("#pat").addEventListener("click", () => pat(0));
 $("#screen").addEventListener("click", () => attempt(() => act("tap")));
 $("#wake").addEventListener("click", () => attempt(() => act("wake")));
+$("#shake").addEventListener("click", () => attempt(() => act("shake", { seconds: SHAKE_SECONDS })));
+$("#bearing").addEventListener("input", sit);
+$("#visitor").addEventListener("click", () => ($("#room").hidden ? sit() : attempt(() => act("leave"))));
 $("#sound").addEventListener("click", () => speaker.toggle());
 for (const chip of $("#suggestions").children) {
   chip.addEventListener("click", () => say(chip.textContent));
