@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import deque
 from dataclasses import asdict
 from typing import Any
 
@@ -24,6 +25,7 @@ from .tokens import new_secret
 _LOGGER = logging.getLogger(__name__)
 
 STORAGE_VERSION = 1
+MAX_UNCLAIMED_BOOTS = 64
 HUB: HassKey[Hub] = HassKey(DOMAIN)
 
 
@@ -50,6 +52,7 @@ class Hub:
         self.network = Network(**stored.get("network", {}))
         self.transfers = Transfers()
         self.pairing = Pairing(self.withdraw_discovery)
+        self._boots: deque[str] = deque(maxlen=MAX_UNCLAIMED_BOOTS)
         self._store = store
         self._routes = Routes(self).table()
         self._plain_port = PlainPort(self._routes, hass.http.server_host)
@@ -86,6 +89,17 @@ class Hub:
         """Make sure that a revoked token can never pass for a provisional one."""
         self.pairing_key = new_secret()
         await self._async_save()
+
+    def note_boot(self, mac: str) -> None:
+        """Remember the OTA check of a robot that is not set up yet."""
+        if mac not in self._boots:
+            self._boots.append(mac)
+
+    def take_boot(self, mac: str) -> bool:
+        """Return, once, whether a robot has started while it was not set up."""
+        if booted := mac in self._boots:
+            self._boots.remove(mac)
+        return booted
 
     @callback
     def withdraw_discovery(self, mac: str) -> None:

@@ -78,11 +78,12 @@ class Routes:
         websocket: dict[str, Any] = {"url": websocket_url(origin), "version": 1}
         mac = _mac_of(request)
         entry = self._entry(mac)
-        if entry is not None and entry.data.get(CONF_TOKEN_HASH):
-            # The robot keeps the token that it has; this secret can show on its screen.
-            if coordinator := _coordinator(entry):
-                coordinator.avatar.doubt()
+        if coordinator := _coordinator(entry):
+            coordinator.avatar.note_boot()
         elif mac is not None:
+            self._hub.note_boot(mac)
+        # A paired robot keeps its token, since this secret can show on its screen.
+        if mac is not None and not (entry and entry.data.get(CONF_TOKEN_HASH)):
             websocket["token"] = provisional_token(
                 self._hub.pairing_key, mac, new_secret()
             )

@@ -1,17 +1,23 @@
 """Having a robot on MCP firmware download a face set."""
 
 import asyncio
-import hashlib
 from collections.abc import Callable
 
 from yarl import URL
 
+from .avatar_set import AvatarSet
 from .errors import RobotRefusedError, RobotUnreachableError
 from .link import Link
 from .protocol import AvatarLoaded
-from .transfers import AVATAR_PATH, Transfers
+from .transfers import AVATAR_PATH, Download
 
-AVATAR_LOAD_SECONDS = 120.0
+START_SECONDS = 60.0
+SLOWEST_BYTES_PER_SECOND = 8000
+MAX_REASON_LENGTH = 64
+
+
+class NoRoomError(RobotRefusedError):
+    """The set does not fit beside the one that the robot has."""
 
 
 class AvatarLoader:
@@ -30,24 +36,32 @@ class AvatarLoader:
         if self._results.empty():
             self._results.put_nowait(result)
 
-    async def load(self, layered_set: bytes, transfers: Transfers) -> None:
-        """Have it download a face. The old one survives any failure."""
+    async def load(self, new: AvatarSet, download: Download) -> None:
+        """Have it download a set. The old one survives a RobotRefusedError."""
         self._link.send(
             {
                 "type": "avatar_set_fetch",
                 "url": f"{self._origin()}{AVATAR_PATH}",
-                "token": transfers.offer_avatar(layered_set),
-                "mode": "layered",
-                "checksum": f"sha256:{hashlib.sha256(layered_set).hexdigest()}",
-                "expected_size": len(layered_set),
+                "token": download.token,
+                "mode": new.mode,
+                "checksum": f"sha256:{new.checksum}",
+                "expected_size": len(new.data),
             }
         )
         self._results = asyncio.Queue(1)
+        patience = START_SECONDS + len(new.data) / SLOWEST_BYTES_PER_SECOND
         try:
-            async with asyncio.timeout(AVATAR_LOAD_SECONDS):
+            async with asyncio.timeout(patience):
                 result = await self._results.get()
+                # A download from an earlier connection may report on this one.
+                while result.error is None and download.share < 1:
+                    result = await self._results.get()
         except TimeoutError as error:
+            download.withdraw()
             raise RobotUnreachableError("the download did not end") from error
+        if result.error == "psram_oom":
+            raise NoRoomError(result.error)
         if result.error is not None:
-            raise RobotRefusedError(f"{result.error} at {self._origin()}")
+            reason = result.error[:MAX_REASON_LENGTH]
+            raise RobotRefusedError(f"{reason} at {self._origin()}")
         self._on_loaded()

@@ -14,6 +14,9 @@ AVATAR_PATH = "/api/stackchan/avatar"
 MAX_PHOTO_BYTES = 512 * 1024
 UPLOAD_SECONDS = 15.0
 AVATAR_OFFER_SECONDS = 120.0
+# The firmware itself gives up on a read after 30 s.
+AVATAR_STALL_SECONDS = 45.0
+AVATAR_PIECE_BYTES = 32 * 1024
 TOKEN_BYTES = 24
 
 type PhotoReceiver = Callable[[str, bytes], None]
@@ -24,6 +27,58 @@ def bearer_token(request: web.Request) -> str:
     return request.headers.get(hdrs.AUTHORIZATION, "").removeprefix("Bearer ")
 
 
+class Download:
+    """One avatar set on its way to a robot."""
+
+    def __init__(self, data: bytes) -> None:
+        self.token = secrets.token_urlsafe(TOKEN_BYTES)
+        # How much of it has been handed to the network.
+        self.share = 0.0
+        self.withdrawn = False
+        self._data = data
+        self._expires_at = time.monotonic() + AVATAR_OFFER_SECONDS
+        self._transport: asyncio.Transport | None = None
+        self._serving = asyncio.Lock()
+
+    @property
+    def on_offer(self) -> bool:
+        """Whether it may still begin."""
+        return not self.withdrawn and time.monotonic() < self._expires_at
+
+    def withdraw(self) -> None:
+        """Break it off. The robot keeps the set that it has."""
+        self.withdrawn = True
+        if self._transport is not None:
+            self._transport.abort()
+
+    async def finished(self) -> None:
+        """Wait until it is not being sent."""
+        async with self._serving:
+            pass
+
+    async def serve(self, request: web.Request) -> web.StreamResponse:
+        """Send it with its length: the firmware can neither unpack nor join chunks."""
+        data, self._data = memoryview(self._data), b""
+        response = web.StreamResponse()
+        response.content_type = "application/octet-stream"
+        response.content_length = len(data)
+        async with self._serving:
+            self._transport = request.transport
+            try:
+                await response.prepare(request)
+                for start in range(0, len(data), AVATAR_PIECE_BYTES):
+                    end = min(start + AVATAR_PIECE_BYTES, len(data))
+                    async with asyncio.timeout(AVATAR_STALL_SECONDS):
+                        await response.write(data[start:end])
+                    self.share = end / len(data)
+            except ConnectionError, TimeoutError:
+                if self._transport is not None:
+                    self._transport.abort()
+            finally:
+                self._transport = None
+        return response
+
+
 class Transfers:
     """Hands out short-lived tokens, and serves the requests that carry them.
 
@@ -31,18 +86,17 @@ class Transfers:
     """
 
     def __init__(self) -> None:
-        self._avatars: dict[str, tuple[float, bytes]] = {}
+        self._avatars: dict[str, Download] = {}
         self._photo_receivers: dict[str, PhotoReceiver] = {}
 
-    def offer_avatar(self, data: bytes) -> str:
-        """Return a token for one download, which outlasts a closing socket."""
-        now = time.monotonic()
+    def offer_avatar(self, data: bytes) -> Download:
+        """Offer a set for one download, which outlasts a closing socket."""
         self._avatars = {
-            token: offer for token, offer in self._avatars.items() if now < offer[0]
+            token: offer for token, offer in self._avatars.items() if offer.on_offer
         }
-        token = secrets.token_urlsafe(TOKEN_BYTES)
-        self._avatars[token] = (now + AVATAR_OFFER_SECONDS, data)
-        return token
+        download = Download(data)
+        self._avatars[download.token] = download
+        return download
 
     @contextmanager
     def accept_photos(self, receiver: PhotoReceiver) -> Iterator[str]:
@@ -54,12 +108,12 @@ class Transfers:
         finally:
             del self._photo_receivers[token]
 
-    async def serve_avatar(self, request: web.Request) -> web.Response:
-        """Send a set whole: the firmware can neither decompress nor join chunks."""
-        expires_at, data = self._avatars.pop(bearer_token(request), (0.0, b""))
-        if expires_at <= time.monotonic():
+    async def serve_avatar(self, request: web.Request) -> web.StreamResponse:
+        """Send the set that a token stands for."""
+        download = self._avatars.pop(bearer_token(request), None)
+        if download is None or not download.on_offer:
             return web.Response(status=HTTPStatus.UNAUTHORIZED)
-        return web.Response(body=data, content_type="application/octet-stream")
+        return await download.serve(request)
 
     async def receive_photo(self, request: web.Request) -> web.Response:
         """Take a photo into memory and answer at once, as the robot is blocked."""

@@ -1,0 +1,1 @@
+"""The face that robots wear until they are given another."""

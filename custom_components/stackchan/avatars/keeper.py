@@ -1,0 +1,298 @@
+"""Keeping the chosen face on a robot."""
+
+import asyncio
+import logging
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, override
+
+from homeassistant.helpers import issue_registry as ir
+from homeassistant.helpers.storage import Store
+
+from ..body import Priority
+from ..const import DOMAIN
+from ..hub import Hub, async_get_hub
+from ..layer import Layer
+from ..robot import (
+    Feature,
+    Firmware,
+    McpRobot,
+    Robot,
+    RobotError,
+    RobotRefusedError,
+    Transfers,
+)
+from ..robot.avatar_loader import NoRoomError
+from ..robot.avatar_set import AvatarSet, SetMode
+from ..robot.transfers import Download
+from ..settings import SAVE_DELAY_SECONDS, robot_store
+from .library import (
+    DEFAULT,
+    LIBRARY_CHANGED,
+    Library,
+    UnreadableSetError,
+    async_get_library,
+)
+from .wearing import Wearing
+
+if TYPE_CHECKING:
+    from ..coordinator import RobotCoordinator
+
+_LOGGER = logging.getLogger(__name__)
+
+# The last delay repeats, and the user is told once it is reached.
+RETRY_SECONDS = (5, 30, 600)
+# How often a download is looked in on, and so how long it may hold up a conversation.
+WATCH_SECONDS = 2.0
+PROGRESS_STEP = 10
+
+
+class Delivery(StrEnum):
+    """How far the chosen set has got."""
+
+    READY = "ready"
+    WAITING = "waiting"
+    SENDING = "sending"
+    RETRYING = "retrying"
+    FAILED = "failed"
+
+
+@dataclass(frozen=True, slots=True)
+class AvatarState:
+    """What the entities show."""
+
+    names: tuple[str, ...] = (DEFAULT,)
+    chosen: str = DEFAULT
+    # The checksum of the set on the screen, or else of the one that will be.
+    pictured: str = ""
+    delivery: Delivery = Delivery.WAITING
+    percent: int = 0
+    error: str | None = None
+
+
+class AvatarKeeper(Layer[AvatarState]):
+    """Sends the chosen set whenever the robot lacks it, between conversations."""
+
+    library: Library
+    _hub: Hub
+
+    def __init__(self, robot: RobotCoordinator, transfers: Transfers) -> None:
+        super().__init__(robot, AvatarState())
+        profile = robot.profile
+        self.supported = (
+            profile.firmware is Firmware.MCP and Feature.FACE in profile.features
+        )
+        self._transfers = transfers
+        self._store: Store[dict[str, Any]] = robot_store(self.hass, robot.mac, "avatar")
+        self._issue_id = f"avatar_failed_{robot.mac}"
+        self._wearing = Wearing()
+        self._download: Download | None = None
+        self._changed = asyncio.Event()
+        self._failures = 0
+        self._uptime_ms = 0
+
+    @override
+    async def async_start(self) -> None:
+        self.library = await async_get_library(self.hass)
+        with suppress(TypeError):  # A damaged file costs one more download.
+            self._wearing = Wearing(**await self._store.async_load() or {})
+        self._hub = await async_get_hub(self.hass)
+        self.follow(LIBRARY_CHANGED, self._library_changed)
+        self._library_changed()
+
+    @override
+    async def async_stop(self) -> None:
+        await super().async_stop()
+        ir.async_delete_issue(self.hass, DOMAIN, self._issue_id)
+        await self._store.async_save(asdict(self._wearing))
+
+    def choose(self, name: str) -> None:
+        """Wear a set from now on. Choosing it again retries at once."""
+        self._wearing.chosen = name
+        self._start_over()
+
+    def note_boot(self) -> None:
+        """Follow an OTA check, which a robot makes once after each start."""
+        self._wearing.checks_in = True
+        self._wearing.left_at = time.time()
+        if self._download is not None:
+            self._download.withdraw()
+        self._lose_face()
+
+    def doubt(self) -> None:
+        """Follow a connection that our own hang-up does not explain."""
+        if self._hub.take_boot(self.robot.mac):
+            self.note_boot()
+        if self.robot.robot is not None:  # Its old socket still lingers.
+            self._wearing.left_at = time.time()
+        if self._wearing.may_have_rebooted():
+            self._lose_face()
+
+    def note_uptime(self, uptime_ms: int) -> None:
+        """Notice by the robot's clock a reboot that no OTA check revealed."""
+        if uptime_ms < self._uptime_ms or self._wearing.booted_since_loading(uptime_ms):
+            self._wearing.checks_in = False
+            self._lose_face()
+        self._uptime_ms = uptime_ms
+
+    @override
+    async def keep(self, link: Robot) -> None:
+        if not self.supported or not isinstance(link, McpRobot):
+            return
+        try:
+            while True:
+                self._changed.clear()
+                if self._is_dressed():
+                    await self._changed.wait()
+                elif self._wearing.checksum and self._in_conversation(link):
+                    await asyncio.sleep(WATCH_SECONDS)
+                elif self.is_due(self._changed.set):
+                    await self._changed.wait()
+                else:
+                    await self._attempt(link)
+        finally:
+            self._wearing.left_at = time.time()
+            self._save()
+
+    def _library_changed(self) -> None:
+        if self._wearing.chosen not in self.library.checksums:
+            self._wearing.chosen = DEFAULT
+        self._start_over()
+
+    def _lose_face(self) -> None:
+        self._wearing.forget()
+        self._uptime_ms = 0
+        self._start_over()
+
+    def _start_over(self) -> None:
+        self._failures = 0
+        self.cancel(self._changed.set)
+        self._changed.set()
+        self._save()
+        self._show()
+
+    @property
+    def _wanted(self) -> str:
+        return self.library.checksums[self._wearing.chosen]
+
+    def _is_dressed(self) -> bool:
+        return self._wearing.in_full and self._wearing.checksum == self._wanted
+
+    def _in_conversation(self, link: Robot) -> bool:
+        speaking = self.robot.body.speaker.playing and not self.robot.data.playing
+        return link.needs_hang_up or speaking
+
+    async def _attempt(self, link: McpRobot) -> None:
+        blinking = self.robot.body.blinking
+        try:
+            with blinking.holding("avatar", Priority.NOTICE, value=False):
+                await self._dress(link)
+        except (RobotError, UnreadableSetError) as error:
+            self._note_failure(str(error))
+        else:
+            self._failures = 0
+            self._show()
+        finally:
+            if self.data.delivery is Delivery.SENDING:  # The connection has ended.
+                self._show()
+            blinking.forget()  # Any download stops it.
+
+    async def _dress(self, link: McpRobot) -> None:
+        wearing = self._wearing
+        if self._download is not None:
+            await self._download.finished()  # It fetches one set at a time.
+        try:
+            new = await self.library.async_read(self._wanted)
+        except UnreadableSetError:
+            if wearing.checksum is None:
+                await self._send(link, self.library.default, in_full=False)
+            raise
+        if new.mode is SetMode.MATRIX and (wearing.crowded or not wearing.checksum):
+            # The small set gives a bare robot a face at once, and frees an old matrix.
+            # Made from the old set, it keeps that face should the new one fail.
+            old = new
+            with suppress(UnreadableSetError):
+                old = await self.library.async_read(wearing.checksum or new.checksum)
+            await self._send(link, old, in_full=False)
+            if self._in_conversation(link):
+                return
+        await self._send(link, new, in_full=True)
+
+    async def _send(self, link: McpRobot, full: AvatarSet, *, in_full: bool) -> None:
+        """Load a set. A matrix gives way to a conversation, as it freezes the face."""
+        sent = full if in_full else await asyncio.to_thread(full.as_layered)
+        wearing, large = self._wearing, sent.mode is SetMode.MATRIX
+        # If the connection ends meanwhile, we never learn which set it has.
+        was_in_full, was_crowded = wearing.in_full, wearing.crowded
+        wearing.in_full, wearing.crowded = False, was_crowded or large
+        download = self._download = self._transfers.offer_avatar(sent.data)
+
+        def watch() -> None:
+            unwanted = full.checksum != self._wanted
+            if large and (unwanted or self._in_conversation(link)):
+                download.withdraw()
+            elif in_full:
+                percent = min(int(100 * download.share), 99)
+                self._show(Delivery.SENDING, percent - percent % PROGRESS_STEP)
+            self.after(WATCH_SECONDS, watch)
+
+        self._show(Delivery.SENDING)
+        self.after(WATCH_SECONDS, watch)
+        try:
+            await link.avatar.load(sent, download)
+        except RobotRefusedError as error:
+            wearing.in_full = was_in_full
+            wearing.crowded = was_crowded or isinstance(error, NoRoomError)
+            if not download.withdrawn:
+                raise
+        else:
+            wearing.checksum, wearing.loaded_at = full.checksum, time.time()
+            wearing.in_full, wearing.crowded = in_full, large
+        finally:
+            self.cancel(watch)
+            self._save()
+
+    def _note_failure(self, error: str) -> None:
+        self.after(
+            RETRY_SECONDS[min(self._failures, len(RETRY_SECONDS) - 1)],
+            self._changed.set,
+        )
+        self._failures += 1
+        lasting = self._failures >= len(RETRY_SECONDS)
+        self._show(Delivery.FAILED if lasting else Delivery.RETRYING, error=error)
+        if self._failures == len(RETRY_SECONDS):
+            _LOGGER.warning("%s cannot load its face: %s", self.robot.name, error)
+            ir.async_create_issue(
+                self.hass,
+                DOMAIN,
+                self._issue_id,
+                is_fixable=False,
+                severity=ir.IssueSeverity.WARNING,
+                translation_key="avatar_failed",
+                translation_placeholders={
+                    "name": self.robot.display_name,
+                    "error": error,
+                },
+            )
+
+    def _show(
+        self,
+        delivery: Delivery = Delivery.WAITING,
+        percent: int = 0,
+        error: str | None = None,
+    ) -> None:
+        if self._is_dressed():
+            delivery, percent = Delivery.READY, 100
+            ir.async_delete_issue(self.hass, DOMAIN, self._issue_id)
+        sets, worn = self.library.checksums, self._wearing.checksum
+        pictured = worn if worn and worn in sets.values() else self._wanted
+        self.publish(
+            AvatarState(
+                tuple(sets), self._wearing.chosen, pictured, delivery, percent, error
+            )
+        )
+
+    def _save(self) -> None:
+        self._store.async_delay_save(lambda: asdict(self._wearing), SAVE_DELAY_SECONDS)
