@@ -1,0 +1,231 @@
+"""Remembering, recalling and forgetting on request, with no model."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+
+from ..errors import LimitError
+from . import sayings
+from .database import Db, StorageError
+from .facts import Fact
+from .index import CONVERSATION_GAP_SECONDS
+from .phrases import Request, Wish, recognise
+from .recent import Exchange
+from .recollection import Recaller
+from .relevance import matching
+from .sayings import Saying, say
+from .statements import MAX_FACT_CHARACTERS
+from .store import Store
+from .words import terms
+
+_MAX_SPOKEN = 5
+# More than this is not erased on a word that may have been misheard.
+_MAX_FORGOTTEN = 5
+_NAMES_A_FACT = 0.75
+_ANSWER_SECONDS = 120
+_STOPS = ".!。！ "
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """Recognised, but not yet done. `run` stores the turn and returns the reply."""
+
+    run: Callable[[], Awaitable[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Asking:
+    text: str
+    robot: str
+    speaker: str
+    request: Request
+
+
+type _Deed = Callable[[_Asking], Awaitable[str]]
+
+
+class Commands:
+    """Recognition changes nothing, so that it can run on a draft."""
+
+    def __init__(self, store: Store, recaller: Recaller) -> None:
+        self._store, self._recaller = store, recaller
+        # For each robot: the doubtful fact that it asked about, and when.
+        self.questions: dict[str, tuple[int, float]] = {}
+
+    async def recognise(
+        self, text: str, robot: str, speaker: str, *, guest: bool, has_model: bool
+    ) -> Command | None:
+        """Return the command that an utterance is, if it is one."""
+        if not (request := recognise(text)):
+            return None
+        asking = _Asking(text, robot, speaker, request)
+        if not guest:
+            deed = await self._deed(asking, has_model=has_model)
+        elif request.wish in (
+            Wish.REMEMBER,
+            Wish.FORGET,
+            Wish.FORGET_ALL,
+            Wish.RECALL_ALL,
+        ):
+            deed = partial(_only_say, sayings.GUEST)
+        else:
+            return None
+        return Command(partial(_carefully, deed, asking)) if deed else None
+
+    async def _deed(self, asking: _Asking, *, has_model: bool) -> _Deed | None:
+        about, facts = asking.request.about, self._store.facts
+        match asking.request.wish:
+            case Wish.REMEMBER:
+                deed: _Deed | None = self._remember
+            case Wish.FORGET:
+                deed = self._forget if about else self._forget_last
+            case Wish.FORGET_IF_KNOWN:
+                deed = self._forget if matching(about, facts, _NAMES_A_FACT) else None
+            case Wish.FORGET_ALL:
+                deed = partial(
+                    self._reply, say(sayings.TOO_MUCH, asking.request.language)
+                )
+            case Wish.RECALL_ALL:
+                # Constraints are told too: their owner has asked.
+                own = [
+                    f for f in facts if asking.speaker in ("", f.person) or not f.person
+                ]
+                deed = partial(self._reply, _recital(own[::-1], asking))
+            case Wish.YES | Wish.NO:
+                doubt = self._doubt(asking.robot)
+                deed = partial(self._settle, doubt) if doubt else None
+            case _:  # A model answers these better, from the same memory.
+                deed = None if has_model else await self._answer(asking)
+        return deed
+
+    async def _answer(self, asking: _Asking) -> _Deed | None:
+        about, is_recall = asking.request.about, asking.request.wish is Wish.RECALL
+        likeness = await self._recaller.likeness(about)
+        found = likeness.answers(self._store.facts, only_best=not is_recall)
+        if found:
+            return partial(self._reply, _recital(found, asking))
+        if not is_recall:
+            return None
+        words = say(sayings.NOTHING, asking.request.language)
+        with suppress(StorageError):
+            hits = await self._recaller.hits(
+                await self._recaller.question(about), set()
+            )
+            for hit in hits:
+                if not hit.is_reply and not recognise(hit.text):
+                    words = _quote(hit.speaker, hit.text, asking)
+                    break
+        return partial(self._reply, words)
+
+    async def _reply(self, words: str, asking: _Asking, *, quote: bool = True) -> str:
+        with suppress(StorageError):
+            await self._store.add_exchange(
+                asking.robot,
+                asking.text if quote else "",
+                words,
+                speaker=asking.speaker,
+            )
+        return words
+
+    async def _remember(self, asking: _Asking) -> str:
+        last, language = self._last(asking.robot), asking.request.language
+        text = asking.request.about
+        if not text and last and not recognise(last.said):
+            text = last.said
+        if not text or len(text) > MAX_FACT_CHARACTERS:
+            return await self._reply(
+                say(sayings.TOO_LONG if text else sayings.WHAT, language), asking
+            )
+        words = say(sayings.REMEMBERED, language)
+        await self._store.add_exchange(
+            asking.robot, asking.text, words, speaker=asking.speaker, told=text
+        )
+        return words
+
+    async def _forget(self, asking: _Asking) -> str:
+        about, saying = asking.request.about, sayings.NOTHING
+        everything = self._store.everything
+        found = matching(about, everything, 1) or matching(
+            about, everything, _NAMES_A_FACT
+        )
+        # "My birthday" is the speaker's own, if they have one.
+        found = [fact for fact in found if fact.person == asking.speaker] or found
+        if len(found) > _MAX_FORGOTTEN:
+            saying = sayings.TOO_MUCH
+        elif terms(about):
+            erasure = await self._store.erase(
+                [fact.id for fact in found], words="" if found else about
+            )
+            saying = sayings.FORGOTTEN if found or erasure.exchanges else saying
+        # The request names the very thing that must not be kept.
+        return await self._reply(
+            say(saying, asking.request.language), asking, quote=False
+        )
+
+    async def _forget_last(self, asking: _Asking) -> str:
+        last = self._last(asking.robot)
+        # Said twice, it must not eat its way back through the conversation.
+        if last and last.reply not in sayings.FORGOTTEN:
+            recited = [
+                f.id for f in self._store.facts if f.text.rstrip(_STOPS) in last.reply
+            ]
+            await self._store.erase(recited[-_MAX_FORGOTTEN:], exchange=last.id)
+        saying = sayings.FORGOTTEN if last else sayings.NOTHING
+        return await self._reply(say(saying, asking.request.language), asking)
+
+    async def _settle(self, doubt: Fact, asking: _Asking) -> str:
+        self.questions.pop(asking.robot, None)
+        if asking.request.wish is Wish.NO:
+            await self._store.erase([doubt.id])
+            return await self._reply(
+                say(sayings.FORGOTTEN, asking.request.language), asking
+            )
+
+        def confirm(db: Db) -> None:
+            self._store.learn(db, [doubt.confirmed()])
+
+        await self._store.change(confirm)
+        return await self._reply(
+            say(sayings.CONFIRMED, asking.request.language), asking
+        )
+
+    def _last(self, robot: str) -> Exchange | None:
+        window, now = self._store.recent.of(robot), self._store.now().timestamp()
+        fresh = window and now - window[-1].at < CONVERSATION_GAP_SECONDS
+        return window[-1] if fresh else None
+
+    def _doubt(self, robot: str) -> Fact | None:
+        number, at = self.questions.get(robot, (0, 0))
+        if self._store.now().timestamp() - at > _ANSWER_SECONDS or any(
+            each.said and each.at > at for each in self._store.recent.of(robot)
+        ):
+            return None
+        candidates = (f for f in self._store.everything if not f.standing)
+        return next((fact for fact in candidates if fact.id == number), None)
+
+
+async def _carefully(deed: _Deed, asking: _Asking) -> str:
+    try:
+        return await deed(asking)
+    except StorageError:
+        return say(sayings.BROKEN, asking.request.language)
+    except LimitError:
+        return say(sayings.FULL, asking.request.language)
+
+
+async def _only_say(saying: Saying, asking: _Asking) -> str:
+    return say(saying, asking.request.language)
+
+
+def _quote(person: str, text: str, asking: _Asking) -> str:
+    saying = sayings.YOU_SAID if person in ("", asking.speaker) else sayings.THEY_SAID
+    return say(saying, asking.request.language, person=person, text=text.rstrip(_STOPS))
+
+
+def _recital(facts: Sequence[Fact], asking: _Asking) -> str:
+    language = asking.request.language
+    parts = [_quote(fact.person, fact.text, asking) for fact in facts[:_MAX_SPOKEN]]
+    if len(facts) > _MAX_SPOKEN:
+        parts.append(say(sayings.MORE, language))
+    return " ".join(parts) or say(sayings.NOTHING, language)

@@ -1,0 +1,127 @@
+"""Vectors for turns and questions, whenever the model is there to make them."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+
+from ..engines import State, Status
+from ..errors import EngineError
+from ..local_model import LocalModel
+from .database import Database, Db
+from .encoder import WORKERS, Encoder, Floats
+from .encoder_files import NAME
+from .index import pack
+
+_LOGGER = logging.getLogger(__name__)
+_CHUNK_TURNS = 256
+_SHARED_FROM_TURNS = 16
+
+
+class Embedder:
+    """Without its model, search goes by words alone, and the vectors follow later."""
+
+    def __init__(self, database: Database, *, wanted: bool) -> None:
+        self._database, self._wanted = database, wanted
+        self._model = LocalModel(NAME, Encoder)
+        self._encoder: Encoder | None = None
+        self._background = ThreadPoolExecutor(WORKERS - 1, "memory-embed")
+        self._tasks: dict[str, asyncio.Task[None]] = {}
+        self._grown: set[str] = set()
+        # Whether loading has ended once, well or badly.
+        self.settled = not wanted
+
+    @property
+    def status(self) -> Status:
+        """Say how far the model has come."""
+        return self._model.status
+
+    async def warm_up(self) -> None:
+        """Load the model, however long that takes, and catch up on every space."""
+        if not self._wanted or self._encoder:
+            return
+        with suppress(EngineError):
+            await self._load()
+            for space in await self._database.read(_spaces):
+                self.catch_up(space)
+        self.settled = True
+
+    async def close(self) -> None:
+        """Stop. What is left is taken up after the next start."""
+        self._wanted = False
+        for task in self._tasks.values():
+            task.cancel()
+        await asyncio.gather(*self._tasks.values(), return_exceptions=True)
+        self._background.shutdown(wait=False, cancel_futures=True)
+
+    async def question(self, text: str) -> Floats | None:
+        """Return a vector now or never, on a thread that no backlog can hold up."""
+        if self._encoder:
+            with suppress(EngineError):
+                vectors = await self._model.run(lambda model: model.encode([text]))
+                return vectors.reshape(-1)
+        return None
+
+    async def texts(self, texts: Sequence[str]) -> dict[str, Floats]:
+        """Return vectors, made in the background, or none without the model."""
+        if not self._encoder or not texts:
+            return {}
+        distinct = list(dict.fromkeys(texts))
+        # A few texts take one core, and leave the other to the conversation.
+        threads = WORKERS - 1 if len(distinct) >= _SHARED_FROM_TURNS else 1
+        shares = [distinct[first::threads] for first in range(threads)]
+        run = partial(asyncio.get_running_loop().run_in_executor, self._background)
+        made = await asyncio.gather(*(run(self._encoder.encode, s) for s in shares))
+        return {
+            text: vector
+            for share, vectors in zip(shares, made, strict=True)
+            for text, vector in zip(share, vectors, strict=True)
+        }
+
+    def catch_up(self, space: str) -> asyncio.Task[None] | None:
+        """Return the task that ends when each turn of a space has its vector."""
+        if not self._wanted or self.status.state is State.FAILED:
+            return None
+        self._grown.add(space)
+        if space not in self._tasks:
+            self._tasks[space] = asyncio.create_task(self._embed(space))
+        return self._tasks[space]
+
+    async def _load(self) -> None:
+        if not self._encoder:
+            await self._model.warm_up()
+            self._encoder = await self._model.run(lambda model: model)
+
+    async def _embed(self, space: str) -> None:
+        try:
+            await self._load()
+            while space in self._grown:
+                self._grown.discard(space)
+                while rows := await self._database.read(partial(_waiting, space)):
+                    vectors = await self.texts([text for _, text in rows])
+                    packed = [(pack(vectors[text]), seq) for seq, text in rows]
+                    await self._database.write(partial(_store, packed))
+        except EngineError:
+            _LOGGER.debug("Some turns have no vectors yet")
+        finally:
+            del self._tasks[space]
+
+
+def _spaces(db: Db) -> list[str]:
+    return [space for (space,) in db.execute("SELECT DISTINCT space FROM turns")]
+
+
+def _waiting(space: str, db: Db) -> list[tuple[int, str]]:
+    return db.execute(
+        "SELECT seq, text FROM turns WHERE space = :space AND seq > coalesce(("
+        " SELECT seq FROM turns CROSS JOIN vectors ON turn = seq WHERE space = :space"
+        " ORDER BY seq DESC LIMIT 1), 0) ORDER BY seq LIMIT :count",
+        {"space": space, "count": _CHUNK_TURNS},
+    ).fetchall()
+
+
+def _store(packed: list[tuple[bytes, int]], db: Db) -> None:
+    # A turn may have been erased meanwhile.
+    db.executemany("INSERT INTO vectors SELECT seq, ? FROM turns WHERE seq = ?", packed)

@@ -1,0 +1,192 @@
+"""What code alone can tell about a sentence: its kind, subject, date and doubt."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from enum import IntEnum, StrEnum
+
+import regex
+
+from .dates import coming_day
+from .words import fold, one_line, sentences, term_set
+
+MAX_FACT_CHARACTERS = 500
+
+
+class Kind(StrEnum):
+    """What sort of thing is known, which decides how long it stays true."""
+
+    CONSTRAINT = "constraint"
+    IDENTITY = "identity"
+    PREFERENCE = "preference"
+    HABIT = "habit"
+    EVENT = "event"
+    STATE = "state"
+    NOTE = "note"
+
+
+class Standing(IntEnum):
+    """How good the evidence is."""
+
+    CANDIDATE = 0
+    LEARNT = 1
+    TOLD = 2
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statement:
+    """Something that may be a fact, with the exchange in which it was said."""
+
+    text: str
+    person: str
+    kind: Kind
+    standing: Standing
+    exchange: str | None
+    day: date
+    due: date | None = None
+    # A known fact that this repeats in other words, or contradicts.
+    repeats: int | None = None
+    replaces: int | None = None
+
+
+# Patterns see folded text, in which kanji have their simplified Chinese forms.
+def _pattern(text: str) -> regex.Pattern[str]:
+    return regex.compile(fold(text))
+
+
+_KINDS = {
+    Kind.CONSTRAINT: _pattern(
+        r"allerg|intoleran|\b(can'?t|cannot|don'?t|do not|never|mustn'?t) (eat|drink)\b"
+        r"|\b(vegan|vegetarian|co?eliac|diabetic|halal|kosher)\b"
+        r"|\b(don'?t|do not|never) (ever |want to )?(mention|bring up|talk about|call me)\b"
+        r"|过敏|忌口|不能[吃喝]|不吃|吃素|(不要|别)再?(跟我|和我)?(提|叫我)"
+        r"|アレルギー|食べられ(ない|ません)|飲め(ない|ません)|話は?しないで|ベジタリアン"
+    ),
+    Kind.IDENTITY: _pattern(
+        r"\b(name|birthday) is\b|\bmy \w+ is (called|named)\b|\b(i|we) (now )?live in\b"
+        r"|\bi (now )?work (at|for|as)\b|我叫|名字[是叫]|生日是|我们?(现在)?住在"
+        r"|名前は|誕生日は|に住んで"
+    ),
+    Kind.PREFERENCE: _pattern(
+        r"\bfavou?rite\b|\bi (really |don'?t |do not )?(like|love|hate|prefer|enjoy)\b"
+        r"(?! (you|it|that|this)\b)|喜欢(?![你这那])|讨厌|爱[吃喝]|好き|嫌い|苦手"
+    ),
+    Kind.HABIT: _pattern(
+        r"\bi (usually|always|often)\b|\bevery (\w*day|morning|night|week)|每[天周晚]|经常"
+        r"|毎[日朝週晩]|いつも"
+    ),
+}
+_OCCASION = _pattern(
+    r"\b(interview|exam|test|appointment|meeting|presentation|surgery|operation|trip"
+    r"|flight|party|wedding|match|concert|deadline|dentist|doctor|audition|race)\b"
+    r"|面试|考试|开会|会议|手术|旅行|出差|比赛|婚礼|医院|牙医|演讲"
+    r"|面接|試験|テスト|会議|手術|出張|試合|結婚式|病院|歯医者|発表"
+)
+_OWN = _pattern(
+    r"\b(i|my|me|we|our)\b|我|[ぁ-ん]|^(please )?(don'?t|do not|never)\b|^别|^不要"
+)
+_NOT_A_STATEMENT = _pattern(
+    r"\?|[吗呢か][。.]?$|什么|哪|^(what|when|where|who|why|how|which|do (i|you)|does|did"
+    r"|is|are|am|can|could|would|remind|set|add|put|play|turn|tell|find|say|translate)\b"
+    r"|提醒|帮我|教えて|ください"
+)
+_HEDGE = _pattern(
+    r"\b(maybe|perhaps|might|probably|think|guess|if|wish|pretend|imagine|said|says"
+    r"|kidding|suppose)\b|可能|也许|好像|大概|如果|假如|かも|たぶん|多分|もし|気がする|らしい"
+)
+_FIRM = _pattern(r"favou?rite|最喜欢|一番好き|好きな.+は")
+_NEGATION = _pattern(r"\b(not|never|no longer)\b|n't|[不没]|ない|ません")
+_NEGATION_WORDS = _pattern(
+    r"\b(never|no longer|any more|now|really)\b|不再?|没|现在|もう"
+)
+# Things of which a person has one at a time, so that a new value ends the old.
+_SUBJECTS = [
+    _pattern(pattern)
+    for pattern in (
+        r"^(.*\bfavou?rite .+?) (?:is|are)\b",
+        r"^(.*\b(?:name|birthday|code|number|password|pin|address|size|age|job|colou?r"
+        r"|spot|time|day)) is\b",
+        r"^((?:my|our) (?!friend|sister|brother|son|daughter|colleague|cousin)\w+ is)"
+        r" (?:called|named)\b",
+        r"^(.+? (?:is|are)) (?:now )?(?:in|under|behind|inside|on|at) (?:the|my|our)\b",
+        r"^(.+? lives?) in\b",
+        r"^(.+? works? (?:at|for|as))\b",
+        r"^(.*(?:最喜欢的.+?|名字|生日|密码|号码|地址))[是叫]",
+        r"^(我的?[猫狗]?叫|.+?[住放]在)",
+        r"^(.*(?:好きな.+?|名前|誕生日|番号|パスワード|住所))は",
+        r"に(住んで)",
+    )
+]
+_NOW = _pattern(r"\b(?:now|actually|new),? |现在|其实|今は|実は")
+
+
+def subject(text: str) -> frozenset[str]:
+    """Return what a sentence gives the one value of, or nothing."""
+    folded = _NOW.sub("", fold(text))
+    if not is_negative(text):
+        for number, pattern in enumerate(_SUBJECTS):
+            if match := pattern.search(folded):
+                return term_set(match[1]) | {
+                    f"#{number}",
+                    *regex.findall(r"\bas$", match[1]),
+                }
+    return frozenset()
+
+
+def is_negative(text: str) -> bool:
+    """Whether a sentence denies something."""
+    return bool(_NEGATION.search(fold(text)))
+
+
+def gist(text: str) -> frozenset[str]:
+    """Return what a sentence is about, whether it affirms or denies it."""
+    return term_set(_NEGATION_WORDS.sub("", fold(text))) or frozenset([fold(text)])
+
+
+def told(text: str, person: str, exchange: str | None, day: date) -> Statement:
+    """Return what a person asked to have remembered."""
+    kind, due = _classify(fold(text), day)
+    return Statement(
+        text=one_line(text),
+        person=person,
+        kind=kind,
+        standing=Standing.TOLD,
+        exchange=exchange,
+        day=day,
+        due=due,
+    )
+
+
+def noticed(text: str, person: str, exchange: str, day: date) -> Iterator[Statement]:
+    """Yield what people say of themselves in passing. A mere liking must recur."""
+    for sentence in sentences(text):
+        folded = fold(sentence)
+        if (
+            len(sentence) > MAX_FACT_CHARACTERS
+            or _NOT_A_STATEMENT.search(folded)
+            or not _OWN.search(folded)
+        ):
+            continue
+        kind, due = _classify(folded, day)
+        if kind is Kind.NOTE:
+            continue
+        plain = kind not in (Kind.PREFERENCE, Kind.HABIT) or _FIRM.search(folded)
+        direct = plain and not _HEDGE.search(folded)
+        yield Statement(
+            text=one_line(sentence),
+            person=person,
+            kind=kind,
+            standing=Standing.LEARNT if direct else Standing.CANDIDATE,
+            exchange=exchange,
+            day=day,
+            due=due,
+        )
+
+
+def _classify(folded: str, day: date) -> tuple[Kind, date | None]:
+    for kind, pattern in _KINDS.items():
+        if pattern.search(folded):
+            return kind, None
+    if _OCCASION.search(folded) and (due := coming_day(folded, day)):
+        return Kind.EVENT, due
+    return Kind.NOTE, None
