@@ -8,14 +8,14 @@ from pathlib import Path
 import probatio
 
 from .chat.config import CHAT_SCHEMA, ChatEntry, McpEntry
-from .config_rules import describe, read_text, refuse, table
+from .chat.engine import CONTEXT_TOKENS
+from .config_rules import describe, read_text, table
 from .errors import StartupError
+from .memory import MEMORY_SCHEMA, MemorySettings
 from .speech.config import SPEECH_SCHEMA, HearingSettings, SttEntry, TtsEntry
 from .vision.config import SIGHT_SCHEMA, SightSettings
 
-_SCHEMA = table("the file", CHAT_SCHEMA | SPEECH_SCHEMA | SIGHT_SCHEMA).extend(
-    {"memory": refuse("this role is not available yet; remove its entries")}
-)
+_SCHEMA = table("the file", CHAT_SCHEMA | MEMORY_SCHEMA | SPEECH_SCHEMA | SIGHT_SCHEMA)
 
 
 @dataclass(frozen=True)
@@ -26,12 +26,17 @@ class Config:
     tts: tuple[TtsEntry, ...] = ()
     hearing: HearingSettings = field(default_factory=HearingSettings)
     chat: tuple[ChatEntry, ...] = ()
+    memory: tuple[ChatEntry, ...] = ()
+    remembering: MemorySettings = field(default_factory=MemorySettings)
     vision: tuple[ChatEntry, ...] = ()
     sight: SightSettings = field(default_factory=SightSettings)
     mcp: tuple[McpEntry, ...] = ()
     persona: Path | None = None
     place: str = ""
     time_zone: str | None = None
+    context_tokens: int = CONTEXT_TOKENS
+    child_safe: bool = False
+    help_line: str = ""
 
 
 def load_config(path: Path) -> Config:

@@ -5,7 +5,7 @@ import json
 import logging
 import os
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
@@ -28,6 +28,12 @@ class Modes:
 
     mode: str
     led: str
+    # Home Assistant's word on whether today is a festive day.
+    festive: dict[str, Any] | None = field(default=None, compare=False)
+
+    def as_json(self) -> dict[str, Any]:
+        """Return the fields that are set."""
+        return {key: value for key, value in asdict(self).items() if value is not None}
 
 
 UNKNOWN_MODES = Modes("silent", "off")
@@ -114,8 +120,9 @@ def _modes(data: object) -> Modes | None:
     return None
 
 
-def _relayed_modes(answer: object) -> Modes:
-    return _modes(answer) or UNKNOWN_MODES
+def _relayed_modes(answer: dict[str, Any]) -> Modes:
+    modes, festive = _modes(answer) or UNKNOWN_MODES, answer.get("festive")
+    return replace(modes, festive=festive) if isinstance(festive, dict) else modes
 
 
 def _read(file: Path) -> Modes | None:
@@ -138,7 +145,7 @@ def _read(file: Path) -> Modes | None:
 def _write(file: Path, modes: Modes) -> None:
     draft = file.with_suffix(".new")
     with draft.open("w") as stream:
-        json.dump({"version": _VERSION, **asdict(modes)}, stream)
+        json.dump({"version": _VERSION, **modes.as_json()}, stream)
         stream.flush()
         os.fsync(stream.fileno())
     draft.replace(file)

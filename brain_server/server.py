@@ -64,6 +64,7 @@ async def serve(
             tasks = [
                 group.create_task(hearing.warm_up()),
                 group.create_task(speaking.warm_up()),
+                group.create_task(chat.memory.warm_up()),
                 group.create_task(_try_chat(chat, chat_tried)),
             ]
             if mdns:

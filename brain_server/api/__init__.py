@@ -10,7 +10,9 @@ from ..turns.faculties import Faculties
 from ..vision import Vision
 from .contract import contract_routes
 from .guards import json_errors, limit_requests, require_token
+from .life import life_routes
 from .link import LinkRoutes
+from .memory import memory_routes
 from .status import StatusRoutes
 from .stt import SttRoutes
 from .tts import MAX_MESSAGE_BYTES, TtsRoutes
@@ -25,8 +27,8 @@ def create_app(
     chat_tried: asyncio.Event,
 ) -> web.Application:
     """Put every route behind the guards."""
-    hearing, speaking = faculties.hearing, faculties.speaking
-    status = StatusRoutes(identity.id, hearing, speaking, chat_tried)
+    hearing, chat, speaking = faculties.hearing, faculties.chat, faculties.speaking
+    status = StatusRoutes(identity.id, hearing, speaking, chat.memory, chat_tried)
     stt, tts = SttRoutes(hearing), TtsRoutes(speaking)
     app = web.Application(
         middlewares=[json_errors, require_token(identity.token), limit_requests()],
@@ -40,7 +42,9 @@ def create_app(
             web.post("/tts", tts.speak),
             web.get("/tts/stream", tts.speak_stream),
             web.get("/link", LinkRoutes(faculties, scene).link),
-            *contract_routes(faculties.chat, scene),
+            *contract_routes(chat, scene),
+            *life_routes(chat),
+            *memory_routes(chat.memory),
             *vision_routes(vision),
         ]
     )

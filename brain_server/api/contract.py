@@ -1,11 +1,7 @@
 """The plain HTTP routes that other bodies and bridges use to reach a brain."""
 
-import asyncio
 import base64
-import json
-from contextlib import suppress
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 import probatio
 from aiohttp import web
@@ -15,36 +11,35 @@ from ..chat import Chat
 from ..chat.engine import Image
 from ..chat.types import Situation
 from ..chat.whole_turn import take_turn
-from ..config_rules import describe, one_of
-from ..errors import LimitError, RequestError
+from ..config_rules import one_of
+from ..errors import RequestError
+from ..life import Report
 from ..scene import LED_MODES, MODES, Scene
 from ..speech.script import ReplyLanguage
-from .guards import IDLE_SECONDS
+from .bodies import NAME, check, read_body, shape
 
 MAX_TEXT_CHARACTERS = 8_000
-MAX_BODY_BYTES = 64 * 1024
 MAX_FRAME_BODY_BYTES = 4 * 1024 * 1024
+# The name under which all clients of these routes report presence.
+_CONTRACT = "/events/presence"
 _HOME_NETWORKS = ("local", "lan", "home", "")
 _MEDIA_TYPES = ("image/jpeg", "image/png", "image/webp")
 
 
-def _shape(fields: dict[Any, Any]) -> probatio.Schema:
-    return probatio.Schema(fields, extra=probatio.REMOVE_EXTRA)
-
-
-_NAME = All(str, Length(max=100))
-_VOICE_TURN = _shape(
+_VOICE_TURN = shape(
     {
         Required("text"): All(str, str.strip, Length(min=1, max=MAX_TEXT_CHARACTERS)),
-        Optional("deviceId", default=""): _NAME,
-        Optional("via", default="local"): _NAME,
+        Optional("deviceId", default=""): NAME,
+        Optional("via", default="local"): NAME,
         Optional("language"): All(str, Length(max=35)),
         Optional("longForm", default=False): bool,
         Optional("shaking", default=False): bool,
+        Optional("guest", default=False): bool,
+        Optional("speaker"): NAME,
     }
 )
-_SCENE = _shape({"deviceId": _NAME, "mode": one_of(MODES), "led": one_of(LED_MODES)})
-_PRESENCE = _shape(
+_SCENE = shape({"deviceId": NAME, "mode": one_of(MODES), "led": one_of(LED_MODES)})
+_PRESENCE = shape(
     {
         Required("present"): bool,
         Required("sinceTs"): probatio.Msg(
@@ -53,10 +48,12 @@ _PRESENCE = _shape(
         ),
     }
 )
-_OBSERVE = _shape(
+_OBSERVE = shape(
     {
         Required("imageB64"): All(str, Length(min=1)),
         Optional("mediaType", default=_MEDIA_TYPES[0]): one_of(_MEDIA_TYPES),
+        Optional("language", default="en"): All(str, Length(max=35)),
+        Optional("question", default=""): All(str, Length(max=300)),
     }
 )
 
@@ -80,13 +77,15 @@ class _Routes:
     scene: Scene
 
     async def voice_turn(self, request: web.Request) -> web.Response:
-        body = await _read(request, _VOICE_TURN)
+        body = await read_body(request, _VOICE_TURN)
         situation = Situation(
             robot=body["deviceId"],
             language=body.get("language") or ReplyLanguage("en").of(body["text"]),
             at_home=body["via"] in _HOME_NETWORKS,
             long_form=body["longForm"],
             shaking=body["shaking"],
+            guest=body["guest"],
+            people=(body["speaker"],) if body.get("speaker") else (),
         )
         turn = await take_turn(self.chat, self.scene, body["text"], situation)
         extras = {"face": turn.gesture, "sceneChanged": turn.scene_changed}
@@ -96,60 +95,40 @@ class _Routes:
         )
 
     async def get_scene(self, request: web.Request) -> web.Response:
-        robot = _check(_SCENE, dict(request.query)).get("deviceId")
-        return web.json_response(asdict(await self.scene.get(robot)))
+        robot = check(_SCENE, dict(request.query)).get("deviceId")
+        return web.json_response((await self.scene.get(robot)).as_json())
 
     async def set_scene(self, request: web.Request) -> web.Response:
-        body = await _read(request, _SCENE)
+        body = await read_body(request, _SCENE)
         robot = body.pop("deviceId", None)
         if not body:
             raise RequestError('Send "mode", "led" or both')
         modes = await self.scene.set(by="person", robot=robot, **body)
-        return web.json_response(asdict(modes))
+        return web.json_response(modes.as_json())
 
     async def morning_brief(self, _request: web.Request) -> web.Response:
         return web.json_response(
-            {"say": await self.scene.morning_brief(self.chat.now())}
+            {"say": await self.scene.morning_brief(self.chat.clock.now())}
         )
 
     async def presence(self, request: web.Request) -> web.Response:
-        body = await _read(request, _PRESENCE)
+        body = await read_body(request, _PRESENCE)
         self.chat.surroundings.set_presence(
             present=body["present"], since=body["sinceTs"] / 1000
         )
+        self.chat.life.report(Report(robot=_CONTRACT, seen=body["present"]))
         return web.json_response({"ok": True})
 
     async def observe(self, request: web.Request) -> web.Response:
-        body = await _read(request, _OBSERVE, MAX_FRAME_BODY_BYTES)
+        body = await read_body(request, _OBSERVE, MAX_FRAME_BODY_BYTES)
         data = "".join(body["imageB64"].split())  # `base64` wraps its lines.
         try:
             base64.b64decode(data, validate=True)
         except ValueError as error:
             raise RequestError("imageB64: use the picture's bytes in base64") from error
-        sentence = await self.chat.observe(Image(body["mediaType"], data))
+        sentence = await self.chat.observe(
+            Image(body["mediaType"], data), body["language"], body["question"]
+        )
         if sentence is None:
             return web.json_response({"ok": True, "skipped": "no [[vision]] entry"})
         return web.json_response({"ok": True, "observation": sentence})
-
-
-async def _read(
-    request: web.Request, shape: probatio.Schema, limit: int = MAX_BODY_BYTES
-) -> dict[str, Any]:
-    if (request.content_length or 0) > limit:
-        raise LimitError(f"This body may have {limit} bytes at most")
-    sent = await asyncio.wait_for(
-        request.clone(client_max_size=limit).read(), IDLE_SECONDS
-    )
-    with suppress(ValueError, RecursionError):
-        if isinstance(body := json.loads(sent), dict):
-            json.dumps(body, ensure_ascii=False).encode()  # Fails on a lone surrogate.
-            given = {key: value for key, value in body.items() if value is not None}
-            return _check(shape, given)
-    raise RequestError("Send a JSON object in UTF-8")
-
-
-def _check(shape: probatio.Schema, given: dict[str, Any]) -> dict[str, Any]:
-    try:
-        return dict(shape(given))
-    except probatio.MultipleInvalid as error:
-        raise RequestError("; ".join(map(describe, error.errors))) from error

@@ -7,6 +7,7 @@ from aiohttp import web
 
 from .. import VERSION
 from ..engines import Engine, State
+from ..memory import Memory
 from ..speech.hearing import Hearing
 from ..speech.speaking import Speaking
 
@@ -18,17 +19,21 @@ class StatusRoutes:
     brain_id: str
     hearing: Hearing
     speaking: Speaking
+    memory: Memory
     chat_tried: asyncio.Event
 
     async def health(self, _request: web.Request) -> web.Response:
         """Tell anyone that the brain is up, and whether a turn would be quick."""
-        ready = self.hearing.ready and self.speaking.ready and self.chat_tried.is_set()
+        parts = (self.hearing.ready, self.speaking.ready, self.memory.ready)
+        ready = all(parts) and self.chat_tried.is_set()
         return web.json_response({"ok": True, "ready": ready, "version": VERSION})
 
     async def info(self, _request: web.Request) -> web.Response:
         """List languages and voices, and the state of each model in use."""
         engines: list[Engine] = [*self.hearing.engines, *self.speaking.engines]
-        statuses = dict.fromkeys(engine.status for engine in engines)
+        statuses = dict.fromkeys(
+            [*(each.status for each in engines), self.memory.status]
+        )
         return web.json_response(
             {
                 "id": self.brain_id,

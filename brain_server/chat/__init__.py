@@ -1,4 +1,4 @@
-"""Thinking: a persona, engines tried in order, tools and history."""
+"""Thinking: a persona, engines tried in order, tools, and the context budget."""
 
 from .assembly import build_chat
 from .service import Chat

@@ -11,6 +11,7 @@ from .config import EndpointEntry
 from .engine import Call, Prompt
 from .http_engine import HttpEngine, Round, refusal
 from .tools import parse_arguments
+from .usage import Tokens
 
 _MAX_TOKENS = 4096
 _PIECES = ("text", "thinking", "signature", "partial_json")
@@ -52,6 +53,7 @@ class AnthropicEngine(HttpEngine):
     @override
     async def _ask(self, body: dict[str, Any], answer: Round) -> AsyncGenerator[str]:
         blocks: dict[int, dict[str, Any]] = {}
+        usage: dict[str, Any] = {}
         cut_short = True
         try:
             async with await self._client.post(
@@ -62,6 +64,10 @@ class AnthropicEngine(HttpEngine):
                 stream_cls=anthropic.AsyncStream[Any],
             ) as events:
                 async for event in events:
+                    # The counts come with the first event, and are updated by the last.
+                    if counts := event.get("message", event).get("usage"):
+                        usage |= {key: each for key, each in counts.items() if each}
+                        answer.tokens = Tokens.from_anthropic(usage)
                     match event["type"]:
                         case "content_block_start":
                             blocks[event["index"]] = event["content_block"]

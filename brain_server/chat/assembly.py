@@ -1,23 +1,28 @@
 """From the config to a `Chat`. Each SDK is imported only if an entry needs it."""
 # ruff: noqa: PLC0415
 
+import math
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..clock import Clock
 from ..config_rules import read_text
 from ..errors import StartupError
-from .built_in_engine import BuiltInEngine
+from ..life import Life
+from ..memory import Memory
+from .budget import PERSONA
 from .config import AnthropicEntry, ChatEntry, OpenAiEntry, SubscriptionEntry
-from .engine import ChatEngine
+from .engine import CONTEXT_TOKENS, ChatEngine
 from .fallback import EngineList
-from .history import History
 from .prompts import DEFAULT_PERSONA
 from .service import Chat
+from .tokens import count_tokens
+from .usage import OnUsage, Tokens, Usage
 
 if TYPE_CHECKING:
     from ..config import Config
-
-MAX_PERSONA_CHARACTERS = 50_000
 
 
 def build_chat(config: Config, data_dir: Path) -> Chat:
@@ -27,15 +32,50 @@ def build_chat(config: Config, data_dir: Path) -> Chat:
         from .mcp_server import McpServer
 
         mcp_servers.append(McpServer(entry, f"The MCP server mcp[{number}]"))
-    return Chat(
-        persona=_read_persona(config.persona, data_dir),
-        engines=EngineList([*map(_engine, config.chat)] or [BuiltInEngine()]),
-        vision=EngineList([*map(_engine, config.vision)]),
-        history=History(data_dir / "history.sqlite3"),
-        mcp_servers=mcp_servers,
-        place=config.place,
-        time_zone=config.time_zone,
+
+    def record(usage: Usage) -> None:
+        memory.ledger.record(
+            usage.role,
+            usage.model,
+            input_tokens=usage.input_tokens,
+            output_tokens=usage.output_tokens,
+            cached_tokens=usage.cached_tokens,
+        )
+
+    roles = {
+        role: build_engines(getattr(config, role), role, record, config.context_tokens)
+        for role in ("chat", "memory", "vision")
+    }
+    clock = Clock(config.time_zone)
+    memory = Memory(
+        config.remembering, data_dir, model=roles["memory"] or None, now=clock.now
     )
+    return Chat(
+        config,
+        persona=_read_persona(config, data_dir),
+        roles=roles,
+        memory=memory,
+        life=Life(memory, clock, data_dir),
+        clock=clock,
+        mcp_servers=mcp_servers,
+    )
+
+
+def build_engines(
+    entries: Sequence[ChatEntry],
+    role: str,
+    on_usage: OnUsage,
+    context_tokens: int = CONTEXT_TOKENS,
+) -> EngineList:
+    """Return a role's engines, each of which reports what its requests cost."""
+
+    def report(model: str, tokens: Tokens) -> None:
+        on_usage(Usage(role, model, tokens.input, tokens.cached, tokens.output))
+
+    engines = [*map(_engine, entries)]
+    for engine in engines:
+        engine.spent = partial(report, engine.model)
+    return EngineList(engines, context_tokens)
 
 
 def _engine(entry: ChatEntry) -> ChatEngine:
@@ -54,16 +94,17 @@ def _engine(entry: ChatEntry) -> ChatEngine:
             return SubscriptionEngine(entry)
 
 
-def _read_persona(named: Path | None, data_dir: Path) -> str:
+def _read_persona(config: Config, data_dir: Path) -> str:
     found = (data_dir / name for name in ("persona.md", "persona.txt"))
-    if not (file := named or next(filter(Path.exists, found), None)):
+    if not (file := config.persona or next(filter(Path.exists, found), None)):
         return DEFAULT_PERSONA
     try:
         persona = read_text(file).strip()
     except StartupError as error:
         raise StartupError(f"persona: {error}") from error
-    if len(persona) > MAX_PERSONA_CHARACTERS:
+    if (tokens := count_tokens(persona)) > config.context_tokens * PERSONA:
         raise StartupError(
-            f"persona: shorten {file} to {MAX_PERSONA_CHARACTERS} characters at most"
+            f"persona: shorten {file}, which takes over a third of the context, "
+            f"or set context_tokens = {math.ceil(tokens / PERSONA)}"
         )
     return persona or DEFAULT_PERSONA

@@ -1,4 +1,4 @@
-"""The config file's `[[chat]]`, `[[vision]]` and `[[mcp]]` entries, and the persona."""
+"""The config file's entries for language models and MCP servers, and the persona."""
 
 import json
 from collections.abc import Callable
@@ -26,6 +26,7 @@ from ..config_rules import (
 )
 
 MAX_TIMEOUT_SECONDS = 120
+MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS = 4096, 1_000_000
 _ANTHROPIC_URL = "https://api.anthropic.com"
 
 
@@ -162,11 +163,20 @@ CHAT_SCHEMA: dict[Any, Any] = {
     "persona": Msg(Match(r"[^\0\n]+\Z"), 'use a file\'s name, such as "persona.md"'),
     "place": TEXT,
     "time_zone": _time_zone,
+    "context_tokens": Msg(
+        All(int, probatio.Range(MIN_CONTEXT_TOKENS, MAX_CONTEXT_TOKENS)),
+        f"use a whole number from {MIN_CONTEXT_TOKENS} to {MAX_CONTEXT_TOKENS}",
+    ),
+    "child_safe": Msg(bool, "use true or false"),
+    "help_line": Msg(
+        Match(r"\S.{0,299}\Z"), 'use one short sentence, such as "Call 116 123."'
+    ),
     "chat": role(
         "chat",
         _endpoints({"tools": Msg(bool, "use true or false")})
         | {"subscription": _SUBSCRIPTION},
     ),
+    "memory": role("memory", _endpoints({}) | {"subscription": _SUBSCRIPTION}),
     "vision": role("vision", _endpoints({})),
     "mcp": entries("mcp", _mcp_entry),
 }

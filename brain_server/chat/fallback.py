@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import time
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
@@ -9,7 +10,7 @@ from dataclasses import replace
 
 from ..errors import EngineError
 from .cues import CueReader
-from .engine import Call, ChatEngine, Prompt, RefusalError
+from .engine import CONTEXT_TOKENS, Call, ChatEngine, Prompt, RefusalError
 from .prompts import TRIAL, after_actions
 from .tools import Toolbox
 from .types import Cue, Words
@@ -23,14 +24,24 @@ MAX_REPLY_CHARACTERS = 8_000
 # How many time-outs a model may spend on reasoning before it says or does something.
 _REASONING_ALLOWANCE = 2
 _MAX_REASON_CHARACTERS = 300
+# Nobody waits for background work, which may run on a slow processor.
+WHOLE_TEXT_SECONDS = 180
+_MAX_WHOLE_CHARACTERS = 50_000
+_REASONING = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
 
 
 class EngineList:
     """Engines in the user's order, but for those that have just failed."""
 
-    def __init__(self, engines: Sequence[ChatEngine]) -> None:
+    def __init__(
+        self, engines: Sequence[ChatEngine], context_tokens: int = CONTEXT_TOKENS
+    ) -> None:
         self.engines = engines
+        self.context_tokens = context_tokens
         self._rests_until = dict.fromkeys(engines, 0.0)
+
+    def __bool__(self) -> bool:
+        return bool(self.engines)
 
     async def try_out(self) -> None:
         """Give each engine a real turn, which opens its connection, and log the end."""
@@ -40,8 +51,8 @@ class EngineList:
         self, prompt: Prompt, toolbox: Toolbox, *, channel_first: bool = False
     ) -> AsyncGenerator[Words | Cue]:
         """Stream the first answer. Once words are out, a failure is final."""
-        reasons, now = [], time.monotonic()
-        for engine in sorted(self.engines, key=lambda e: self._rests_until[e] > now):
+        reasons = []
+        for engine in self._in_order():
             if not engine.starts_early:
                 await toolbox.wait_for_commit()
             attempt = _attempt(
@@ -56,9 +67,7 @@ class EngineList:
                         spoken |= isinstance(item, Words)
                         yield item
             except EngineError as error:
-                reasons.append(f"{engine.name} {error}")
-                _LOGGER.warning("No reply: %s", reasons[-1])
-                self._rests_until[engine] = time.monotonic() + REST_SECONDS
+                reasons.append(self._rest(engine, error))
                 if spoken:
                     break
             else:
@@ -66,9 +75,28 @@ class EngineList:
                 return
         raise EngineError("; ".join(reasons))
 
+    async def complete(self, system: str, message: str) -> str:
+        """Return the first whole answer, with its JSON and without its reasoning."""
+        prompt, reasons = Prompt(system=system, message=message), []
+        for engine in self._in_order():
+            try:
+                return await _whole_text(engine, prompt)
+            except EngineError as error:
+                reasons.append(self._rest(engine, error))
+        raise EngineError("; ".join(reasons))
+
     async def close(self) -> None:
         """Release every engine."""
         await asyncio.gather(*(engine.close() for engine in self.engines))
+
+    def _in_order(self) -> list[ChatEngine]:
+        now = time.monotonic()
+        return sorted(self.engines, key=lambda each: self._rests_until[each] > now)
+
+    def _rest(self, engine: ChatEngine, error: EngineError) -> str:
+        self._rests_until[engine] = time.monotonic() + REST_SECONDS
+        _LOGGER.warning("No reply: %s", reason := f"{engine.name} {error}")
+        return reason
 
     async def _try_out(self, engine: ChatEngine) -> None:
         try:
@@ -92,8 +120,20 @@ class EngineList:
 def _fitted(prompt: Prompt, engine: ChatEngine, toolbox: Toolbox) -> Prompt:
     if toolbox.done:
         # Another engine has acted. This one gets the results, and no means to act.
-        return replace(prompt, message=after_actions(prompt.message, toolbox.done))
-    return replace(prompt, tools=toolbox.specs) if engine.takes_tools else prompt
+        return after_actions(prompt, toolbox.done)
+    return prompt if engine.takes_tools else replace(prompt, tools=())
+
+
+async def _whole_text(engine: ChatEngine, prompt: Prompt) -> str:
+    text, deadline = "", time.monotonic() + WHOLE_TEXT_SECONDS
+    async with aclosing(engine.converse(prompt)) as events:
+        while len(text) < _MAX_WHOLE_CHARACTERS and isinstance(
+            event := await _next(events, deadline - time.monotonic()), str
+        ):
+            text += event
+    if not (text := _REASONING.sub("", text).strip()):
+        raise EngineError("gave no words")
+    return text
 
 
 async def _attempt(
@@ -114,7 +154,7 @@ async def _attempt(
             if isinstance(event, Call):
                 if reader.in_mid_line:
                     yield Words("\n")  # Ends the sentence, so it plays during the call.
-                event.result.set_result(await toolbox.run(event, prompt.tools))
+                event.result.set_result(await toolbox.run(event, prompt))
                 reader = CueReader()
             if items or isinstance(event, Call):
                 progress = clock()

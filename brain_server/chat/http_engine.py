@@ -1,9 +1,11 @@
 """What the vendors' HTTP APIs share: the connection, its secrets and the tool loop."""
 
+import json
+import re
 from abc import abstractmethod
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from typing import Any, override
 
@@ -12,12 +14,16 @@ import httpx2
 from ..errors import EngineError
 from .config import EndpointEntry
 from .engine import MAX_ROUNDS, Call, ChatEngine, Prompt, RefusalError
+from .prompts import after_actions
+from .tokens import count_json, count_tokens
+from .usage import Tokens
 
 # Long enough for a follow-up question, and shorter than a router's memory.
 _KEEP_ALIVE_SECONDS = 110
 _SENT_HEADERS = frozenset(
     ("host", "content-type", "content-length", "user-agent", "anthropic-version")
 )
+_PICTURE = re.compile(r"[\w+/]{1000,}", re.ASCII)
 _HINTS = {
     HTTPStatus.BAD_REQUEST: "check model and extra; try tools = false",
     HTTPStatus.UNAUTHORIZED: "check api_key",
@@ -32,6 +38,8 @@ class Round:
 
     message: dict[str, Any] = field(default_factory=dict)
     calls: dict[str, Call] = field(default_factory=dict)
+    # What the vendor says that it cost.
+    tokens: Tokens | None = None
 
 
 class HttpEngine(ChatEngine):
@@ -40,7 +48,10 @@ class HttpEngine(ChatEngine):
     def __init__(self, entry: EndpointEntry, key_header: dict[str, str]) -> None:
         host = httpx2.URL(entry.url).host
         super().__init__(
-            f"{entry.model} at {host}", entry.timeout, takes_tools=entry.tools
+            f"{entry.model} at {host}",
+            entry.model,
+            entry.timeout,
+            takes_tools=entry.tools,
         )
         self._entry = entry
 
@@ -58,11 +69,13 @@ class HttpEngine(ChatEngine):
 
     @override
     async def converse(self, prompt: Prompt) -> AsyncGenerator[str | Call]:
-        body = self._body(prompt) | self._entry.extra
-        body |= {"model": self._entry.model, "stream": True}
+        rounds: list[dict[str, Any]] = []
+        done: list[str] = []
         for rounds_left in reversed(range(MAX_ROUNDS)):
             answer = Round()
-            async with aclosing(self._ask(body, answer)) as texts:
+            body = self._fitted_body(prompt, rounds, done) | self._entry.extra
+            body |= {"model": self._entry.model, "stream": True}
+            async with aclosing(self._metered(body, answer)) as texts:
                 async for text in texts:
                     yield text
             if not answer.calls:
@@ -73,11 +86,42 @@ class HttpEngine(ChatEngine):
             for call_id, call in answer.calls.items():
                 yield call
                 results[call_id] = await call.result
-            body["messages"] += [answer.message, *self._result_messages(results)]
+                done.append(call.outcome(results[call_id]))
+            rounds += [answer.message, *self._result_messages(results)]
 
     @override
     async def close(self) -> None:
         await self._http.aclose()
+
+    def _fitted_body(
+        self, prompt: Prompt, rounds: list[dict[str, Any]], done: list[str]
+    ) -> dict[str, Any]:
+        """Make room for the rounds: history goes first, and then the tools."""
+        for history in dict.fromkeys((prompt.history, prompt.history[-1:], ())):
+            body = self._body(replace(prompt, history=history))
+            body["messages"] += rounds
+            if not rounds or count_json(body) <= prompt.limit:
+                return body
+        return self._body(after_actions(prompt, done))
+
+    async def _metered(
+        self, body: dict[str, Any], answer: Round
+    ) -> AsyncGenerator[str]:
+        """Report a request's cost, by our own count if the vendor gives none."""
+        written: list[str] = []
+        try:
+            async with aclosing(self._ask(body, answer)) as texts:
+                async for text in texts:
+                    written.append(text)
+                    yield text
+        finally:
+            if answer.tokens:
+                self.spent(answer.tokens)
+            elif written:
+                output = max(len(written), count_tokens("".join(written)))
+                # A picture's base64 says nothing about its cost.
+                sent = _PICTURE.sub("", json.dumps(body, ensure_ascii=False))
+                self.spent(Tokens(count_tokens(sent), 0, output))
 
     @abstractmethod
     def _body(self, prompt: Prompt) -> dict[str, Any]:
@@ -96,4 +140,4 @@ def refusal(status: int, reason: str) -> RefusalError:
     """Return the error for a vendor's status."""
     hint = next((f" ({text})" for code, text in _HINTS.items() if code == status), "")
     what = "an error" if status == HTTPStatus.OK else f"HTTP {status}{hint}"
-    return RefusalError(f"answered with {what}", reason)
+    return RefusalError(f"answered with {what}", reason, status)

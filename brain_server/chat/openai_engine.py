@@ -1,6 +1,7 @@
 """Any server of OpenAI's chat completions: Ollama, vLLM, llama.cpp, OpenRouter."""
 
 from collections.abc import AsyncGenerator
+from contextlib import aclosing
 from http import HTTPStatus
 from typing import Any, override
 
@@ -8,9 +9,13 @@ import openai
 
 from ..errors import EngineError
 from .config import EndpointEntry
-from .engine import Prompt
+from .engine import Prompt, RefusalError
 from .http_engine import HttpEngine, Round, refusal
 from .openai_deltas import MessageDraft
+from .usage import Tokens
+
+_USAGE = {"stream_options": {"include_usage": True}}
+_UNKNOWN_FIELD = (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_CONTENT)
 
 
 class OpenAiEngine(HttpEngine):
@@ -25,6 +30,8 @@ class OpenAiEngine(HttpEngine):
             timeout=None,
             http_client=self._http,
         )
+        # Most servers count a stream's tokens only if asked, and some refuse to be.
+        self._asks_for_usage = True
 
     @override
     def _body(self, prompt: Prompt) -> dict[str, Any]:
@@ -48,6 +55,23 @@ class OpenAiEngine(HttpEngine):
 
     @override
     async def _ask(self, body: dict[str, Any], answer: Round) -> AsyncGenerator[str]:
+        if self._asks_for_usage:
+            try:
+                async with aclosing(self._stream(_USAGE | body, answer)) as texts:
+                    async for text in texts:
+                        yield text
+            except RefusalError as error:
+                if error.status not in _UNKNOWN_FIELD:
+                    raise
+            else:
+                self._asks_for_usage = answer.tokens is not None
+                return
+        async with aclosing(self._stream(body, answer)) as texts:
+            async for text in texts:
+                self._asks_for_usage = False
+                yield text
+
+    async def _stream(self, body: dict[str, Any], answer: Round) -> AsyncGenerator[str]:
         draft = MessageDraft(
             {tool["function"]["name"] for tool in body.get("tools", ())}
         )
@@ -60,6 +84,8 @@ class OpenAiEngine(HttpEngine):
                 stream_cls=openai.AsyncStream[Any],
             ) as chunks:
                 async for chunk in chunks:
+                    if usage := chunk.get("usage"):
+                        answer.tokens = Tokens.from_openai(usage)
                     for choice in (chunk.get("choices") or ())[:1]:
                         if (text := draft.add(choice)) is not None:
                             yield text

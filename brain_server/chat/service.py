@@ -2,49 +2,61 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing, suppress
+from contextlib import AsyncExitStack, aclosing
 from dataclasses import replace
-from datetime import datetime
 from typing import TYPE_CHECKING, Self
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from ..clock import Clock
+from ..life import Life, signs
+from ..memory import Memory, Recollection
+from ..speech.script import ReplyLanguage
 from . import prompts
-from .engine import Image
+from .budget import Material, fit
+from .engine import Image, Turn
 from .fallback import EngineList
-from .history import History
+from .guests import Visits
+from .safety import Safety, screened
+from .sayings import how_to_connect
 from .sentences import first_sentence
 from .surroundings import Surroundings
 from .tools import Toolbox
-from .types import Cue, Situation, ToolRunner, Words
+from .types import Cue, Settled, Situation, ToolRunner, Words
 
 if TYPE_CHECKING:
+    from ..config import Config
     from .mcp_server import McpServer
 
 
 class Chat:
-    """Use it in `async with`, which owns its connections and MCP servers."""
+    """Use it in `async with`, which owns its memory, connections and MCP servers."""
 
     def __init__(  # noqa: PLR0913 - wired once, by name
         self,
+        config: Config,
         *,
         persona: str,
-        engines: EngineList,
-        vision: EngineList,
-        history: History,
+        roles: dict[str, EngineList],
+        memory: Memory,
+        life: Life,
+        clock: Clock,
         mcp_servers: Sequence[McpServer],
-        place: str,
-        time_zone: str | None,
     ) -> None:
+        self.memory, self.life, self.clock = memory, life, clock
         self.surroundings = Surroundings()
+        self.visits = Visits()
+        self._config = config
         self._persona = persona
-        self._engines, self._vision = engines, vision
-        self._history = history
+        self._roles = roles
+        self._engines = roles["chat"]
+        self._safety = Safety(config.help_line)
         self._mcp_servers = mcp_servers
-        self._place, self._time_zone = place, time_zone
-        self._tasks: list[asyncio.Task[None]] = []
+        self._stack = AsyncExitStack()
 
     async def __aenter__(self) -> Self:
-        await self._history.open()
+        for engines in self._roles.values():
+            self._stack.push_async_callback(engines.close)
+        await self._stack.enter_async_context(self.memory)
+        await self._stack.enter_async_context(self.life)
         self._tasks = [asyncio.create_task(each.run()) for each in self._mcp_servers]
         return self
 
@@ -52,65 +64,172 @@ class Chat:
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
-        await asyncio.gather(
-            self._engines.close(), self._vision.close(), self._history.close()
-        )
+        await self._stack.aclose()
 
     async def warm_up(self) -> None:
         """Try a real turn on every chat engine. A failure is only logged."""
         await self._engines.try_out()
 
-    def now(self, time_zone: str | None = None) -> datetime:
-        """Return the time in a zone, or else the config's, or else the machine's."""
-        for name in filter(None, (time_zone, self._time_zone)):
-            with suppress(ZoneInfoNotFoundError, ValueError, OSError):
-                return datetime.now(ZoneInfo(name))
-        return datetime.now().astimezone()
+    def has_guest(self, robot: str) -> bool:
+        """Whether a robot's last report told of a guest."""
+        report = self.life.last_report(robot)
+        return report is not None and report.guest
 
-    def reply(
+    async def recall(self, text: str, situation: Situation) -> Recollection | None:
+        """Return what a model should be reminded of. It changes nothing."""
+        if situation.guest or not self._engines:
+            return None
+        return await self.memory.recollect(
+            text, situation.robot, speaker=situation.speaker
+        )
+
+    async def reply(
         self,
         text: str,
         situation: Situation,
+        recalled: Recollection | None = None,
         *,
         committed: asyncio.Event | None = None,
         run_tool: ToolRunner | None = None,
     ) -> AsyncGenerator[Words | Cue]:
-        """Stream a reply, or raise `EngineError`. No tool runs before `committed`.
+        """Stream a reply, or raise `EngineError`.
 
-        Nothing is stored, so a reply may be dropped at any point.
+        Nothing is done or stored before `committed`, so a draft may be dropped.
         """
-        now = self.now(situation.time_zone)
-        place = ", ".join(filter(None, (situation.place, self._place)))
-        prompt = prompts.conversation(
-            text,
-            replace(situation, place=place),
-            persona=self._persona,
-            history=self._history.of(situation.robot),
-            now=now,
-            notes=self.surroundings.notes(now),
-        )
+        situation = self._completed(situation)
         tools = [(spec, run_tool) for spec in situation.tools] if run_tool else []
         for server in self._mcp_servers:
             tools += server.tools
-        if situation.long_form:
-            tools = []  # It may be a stranger or a television that was heard.
-        return self._engines.answer(
-            prompt, Toolbox(tools, committed), channel_first=situation.mode == "auto"
+        # A long recording may be of a stranger or a television.
+        toolbox = Toolbox([] if situation.long_form else tools, committed, text)
+        history = self._history(situation)
+        if words := await self._answer_by_code(text, situation, history, toolbox):
+            if situation.mode == "auto":
+                yield Cue(channel="voice")
+            yield words
+            return
+        material = replace(
+            self._material(text, situation, history),
+            tools=toolbox.specs,
+            recalled=recalled,
+        )
+        answer = self._engines.answer(
+            fit(material, self._config.context_tokens),
+            toolbox,
+            channel_first=situation.mode == "auto",
+        )
+        async with aclosing(screened(answer, child_safe=situation.child_safe)) as items:
+            async for item in items:
+                yield item
+        if self._safety.break_is_due(situation, history):
+            await toolbox.wait_for_commit()
+            yield Words(self._safety.suggest_break(situation))
+
+    async def remember(self, situation: Situation, text: str, reply: str) -> None:
+        """Keep a finished turn, and return once it is on disk. A guest's never is."""
+        robot = situation.robot
+        self._safety.count_turn(robot)
+        if situation.guest:
+            self.visits.add(robot, text, reply)
+            return
+        self.visits.end(robot)
+        self.life.talked()
+        teach = not (situation.long_form or signs.shows_crisis(text))
+        await self.memory.store(
+            robot, text, reply, speaker=situation.speaker, teach=teach
         )
 
-    async def remember(self, robot: str, text: str, reply: str) -> None:
-        """Add a finished turn to a robot's history, and return once it is on disk."""
-        await self._history.add(robot, text, reply)
+    async def reword(self, words: str, situation: Situation) -> str:
+        """Return an opening remark in the character's own words, if there is a model."""
+        if not self._engines:
+            return words
+        situation = self._completed(situation)
+        material = self._material(
+            prompts.rewording(words), situation, self._history(situation)
+        )
+        answer = self._engines.answer(
+            fit(material, self._config.context_tokens), Toolbox()
+        )
+        return await _whole(screened(answer, child_safe=situation.child_safe))
 
-    async def observe(self, image: Image) -> str | None:
-        """Describe a frame in one sentence, if there is an engine for vision."""
-        if not self._vision.engines:
+    async def observe(
+        self, image: Image, language: str = "en", question: str = ""
+    ) -> str | None:
+        """Describe a frame, or answer a question about it, if an engine can see."""
+        if not (vision := self._roles["vision"]):
             return None
-        answer = self._vision.answer(prompts.observation(image), Toolbox())
-        async with aclosing(answer):
-            text = "".join(
-                [item.text async for item in answer if isinstance(item, Words)]
-            )
-        sentence = first_sentence(text)
-        self.surroundings.saw(sentence)
+        prompt = prompts.observation(image, language, question)
+        text = await _whole(vision.answer(prompt, Toolbox()))
+        if question:
+            return text
+        self.surroundings.saw(sentence := first_sentence(text))
         return sentence
+
+    def _completed(self, situation: Situation) -> Situation:
+        return replace(
+            situation,
+            place=", ".join(filter(None, (situation.place, self._config.place))),
+            child_safe=situation.child_safe or self._config.child_safe,
+        )
+
+    def _history(self, situation: Situation) -> tuple[Turn, ...]:
+        if situation.guest:
+            return self.visits.of(situation.robot)
+        recent = self.memory.recent(situation.robot)
+        return tuple(Turn(each.said, each.reply, each.at) for each in recent)
+
+    async def _answer_by_code(
+        self, text: str, situation: Situation, history: Sequence[Turn], toolbox: Toolbox
+    ) -> Words | None:
+        language, guest = _language_of(text, situation), situation.guest
+        if words := self._safety.answer(text, replace(situation, language=language)):
+            return Words(words)
+        if not self._engines and signs.asks_how_it_is(text):
+            return Words(self.life.how_it_is(language, guest=guest))
+        if not situation.long_form and (
+            command := await self.memory.command(
+                text,
+                situation.robot,
+                language=language,
+                speaker=situation.speaker,
+                guest=guest,
+                has_model=bool(self._engines),
+            )
+        ):
+            await toolbox.wait_for_commit()
+            return Settled(await command.run())
+        if self._engines:
+            return None
+        return Words(
+            self._safety.aftercare(history, language)
+            or how_to_connect(situation.language)
+        )
+
+    def _material(
+        self, text: str, situation: Situation, history: Sequence[Turn]
+    ) -> Material:
+        now = self.clock.now(situation.time_zone)
+        return Material(
+            character=prompts.character(self._persona, child_safe=situation.child_safe),
+            text=text,
+            language=situation.language,
+            notes=[
+                *prompts.notes(situation, history, now),
+                *self._safety.notes(history),
+                *self.life.notes(situation.language, guest=situation.guest),
+                *([] if situation.guest else self.surroundings.notes(now)),
+            ],
+            home=situation.instructions,
+            history=history,
+        )
+
+
+def _language_of(text: str, situation: Situation) -> str:
+    """Return the language that someone typed or spoke, whatever the pipeline's is."""
+    return ReplyLanguage(situation.language[:2].lower()).of(text[:200])
+
+
+async def _whole(items: AsyncGenerator[Words | Cue]) -> str:
+    async with aclosing(items):
+        texts = [item.text async for item in items if isinstance(item, Words)]
+    return "".join(texts).strip()

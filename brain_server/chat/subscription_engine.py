@@ -14,6 +14,7 @@ from ..errors import EngineError
 from .config import SubscriptionEntry
 from .engine import MAX_ROUNDS, Call, ChatEngine, Prompt, RefusalError
 from .types import ToolSpec
+from .usage import Tokens
 
 _SERVER = "robot"
 # The SDK can add to the environment but not take from it; empty counts as unset.
@@ -37,7 +38,10 @@ class SubscriptionEngine(ChatEngine):
     starts_early = False
 
     def __init__(self, entry: SubscriptionEntry) -> None:
-        super().__init__("the Claude subscription", entry.timeout, takes_tools=True)
+        model = entry.model or "subscription"
+        super().__init__(
+            "the Claude subscription", model, entry.timeout, takes_tools=True
+        )
         self._entry = entry
         self._runs: set[asyncio.Task[None]] = set()
 
@@ -100,6 +104,8 @@ class SubscriptionEngine(ChatEngine):
         query = sdk.query(prompt=_with_history(prompt), options=options)
         async with aclosing(cast("AsyncGenerator[sdk.Message]", query)) as messages:
             async for message in messages:
+                if isinstance(message, sdk.ResultMessage) and message.usage:
+                    self.spent(Tokens.from_anthropic(message.usage))
                 match message:
                     case sdk.StreamEvent(
                         event={"type": "content_block_delta"} as event

@@ -7,13 +7,18 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
-from .engine import Call
+from .engine import Call, Prompt
+from .relevance import wishes
+from .results import as_text
+from .tokens import count_json
 from .types import ToolRunner, ToolSpec
 
 _LOGGER = logging.getLogger(__name__)
 
 MAX_CALLS = 20
-MAX_RESULT_CHARACTERS = 16_000
+# Enough to tell success from failure.
+MIN_RESULT_TOKENS = 60
+_CALL_FRAME_TOKENS = 70
 TOOL_SECONDS = 20
 
 
@@ -32,11 +37,13 @@ class Toolbox:
         self,
         tools: Iterable[tuple[ToolSpec, ToolRunner]] = (),
         committed: asyncio.Event | None = None,
+        request: str = "",
     ) -> None:
         self._tools: dict[str, tuple[ToolSpec, ToolRunner]] = {}
         for spec, runner in tools:
             self._tools.setdefault(spec.name, (spec, runner))
         self._committed = committed
+        self._request = request
         # Each call that ran, with its result, in words for another model.
         self.done: list[str] = []
 
@@ -50,9 +57,9 @@ class Toolbox:
         if self._committed:
             await self._committed.wait()
 
-    async def run(self, call: Call, offered: Iterable[ToolSpec]) -> str:
+    async def run(self, call: Call, prompt: Prompt) -> str:
         """Return the result for the model, which is also how it learns of a failure."""
-        if all(spec.name != call.name for spec in offered):
+        if all(spec.name != call.name for spec in prompt.tools):
             return _error("Not run: there is no such tool.")
         if (arguments := parse_arguments(call.arguments)) is None:
             return _error("Not run: the arguments are not a JSON object.")
@@ -67,12 +74,15 @@ class Toolbox:
             _LOGGER.warning("The tool %s failed: %s", call.name, type(error).__name__)
             result = _error("The tool gave no result. It may or may not have acted.")
         else:
-            text = isinstance(value, str) and value
-            result = text or json.dumps(value, ensure_ascii=False)
-        if len(result) > MAX_RESULT_CHARACTERS:
-            result = f"{result[:MAX_RESULT_CHARACTERS]}… (cut short)"
-        self.done.append(f"{call.name} {call.arguments} gave {result}")
+            wanted = wishes(" ".join((self._request, *map(str, arguments.values()))))
+            result = await asyncio.to_thread(as_text, value, wanted, self._room(prompt))
+        self.done.append(call.outcome(result))
         return result
+
+    def _room(self, prompt: Prompt) -> int:
+        """Return the tokens for the next result, which leave some for later ones."""
+        used = sum(count_json(each) + _CALL_FRAME_TOKENS for each in self.done)
+        return max(MIN_RESULT_TOKENS, (prompt.limit - prompt.tokens - used) * 3 // 5)
 
 
 def _error(message: str) -> str:

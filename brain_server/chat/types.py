@@ -4,6 +4,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
+from .tokens import count_json
+
+_TOOL_FRAME_TOKENS = 18
+
 type ToolRunner = Callable[[str, dict[str, Any]], Awaitable[object]]
 
 
@@ -14,6 +18,11 @@ class ToolSpec:
     name: str
     description: str
     parameters: dict[str, Any]
+
+    @property
+    def tokens(self) -> int:
+        """How much of a request it takes."""
+        return count_json(self.as_json("input_schema")) + _TOOL_FRAME_TOKENS
 
     def as_json(self, schema_key: str) -> dict[str, Any]:
         """Return the tool for a vendor, each of which has its name for the schema."""
@@ -38,6 +47,7 @@ class Situation:
     at_home: bool = True
     long_form: bool = False
     shaking: bool = False
+    child_safe: bool = False
     guest: bool = False
     # The household members who are known to be there.
     people: tuple[str, ...] = ()
@@ -45,12 +55,21 @@ class Situation:
     instructions: str = ""
     tools: tuple[ToolSpec, ...] = ()
 
+    @property
+    def speaker(self) -> str:
+        """Who is speaking, if only one person can be."""
+        return self.people[0] if len(self.people) == 1 and not self.guest else ""
+
 
 @dataclass(frozen=True, slots=True)
 class Words:
     """More of the reply, free of reasoning, tags and tool calls."""
 
     text: str
+
+
+class Settled(Words):
+    """The answer to a command about memory, which has stored all that it should."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

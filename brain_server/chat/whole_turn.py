@@ -6,11 +6,12 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 
 from ..errors import EngineError, RequestError
+from ..life.phrases import LATER, say
 from ..scene import UNKNOWN_MODES, Modes, Scene, strictest
 from .sayings import apology
 from .sentences import first_sentence
 from .service import Chat
-from .types import Cue, Situation
+from .types import Cue, Settled, Situation
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -61,20 +62,25 @@ async def take_turn(
 
 
 async def _reply(chat: Chat, said: str, situation: Situation) -> tuple[str, list[Cue]]:
-    text, cues = "", []
+    text, cues, settled = "", [], False
+    if chat.has_guest(situation.robot):
+        situation = replace(situation, guest=True)
     try:
-        async with (
-            asyncio.timeout(REPLY_SECONDS),
-            aclosing(chat.reply(said, situation)) as items,
-        ):
-            async for item in items:
-                if isinstance(item, Cue):
-                    cues.append(item)
-                else:
-                    text += item.text
+        async with asyncio.timeout(REPLY_SECONDS):
+            recalled = await chat.recall(said, situation)
+            async with aclosing(chat.reply(said, situation, recalled)) as items:
+                async for item in items:
+                    if isinstance(item, Cue):
+                        cues.append(item)
+                    else:
+                        text += item.text
+                        settled = isinstance(item, Settled)
     except EngineError, TimeoutError:
         return apology(situation.language), [Cue(gesture="sad"), *cues]
-    await chat.remember(situation.robot, said, text.strip())
+    if not situation.guest and chat.has_guest(situation.robot):
+        return say(LATER, situation.language), cues  # It was written for the household.
+    if not settled:
+        await chat.remember(situation, said, text.strip())
     return text.strip(), cues
 
 

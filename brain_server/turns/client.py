@@ -69,6 +69,9 @@ class Client:
     def __init__(self, send: Callable[[Message], None]) -> None:
         self.send = send
         self.microphone = Microphone()
+        # A guest may come before the turn has begun to run, so this is kept too.
+        self.guest_came = False
+        self.on_guest: Callable[[], None] = lambda: None
         self._awaited: dict[tuple[str, object], asyncio.Future[Any]] = {}
         self._call_ids = count(1)
         self._taken_bytes = 0
@@ -81,6 +84,9 @@ class Client:
                 self.microphone.add(pcm)
             case {"type": "end_audio"}:
                 self.microphone.end()
+            case {"type": "guest"}:
+                self.guest_came = True
+                self.on_guest()
             case {"type": "taken", "bytes": int(size)}:
                 self._taken_bytes += size
                 self._took.set()

@@ -9,7 +9,7 @@ from dataclasses import asdict
 
 import regex
 
-from ..chat.types import Cue, Words
+from ..chat.types import Cue, Settled, Words
 from ..errors import EngineError, RequestError
 from ..speech.audio import WAV_HEADER, to_pcm
 from ..speech.catalog import base_language
@@ -32,6 +32,7 @@ class Reply:
     ) -> None:
         self.text = ""
         self.voice_failed = False
+        self.settled = False
         self.released = asyncio.Event()
         self.timings_ms: dict[str, int] = {}
         self._request = request
@@ -65,6 +66,7 @@ class Reply:
                     self._emit({"type": "cue"} | asdict(item))
                     self._aloud &= item.channel != "silent"
                 elif words := item.text[: MAX_TEXT_CHARACTERS - len(self.text)]:
+                    self.settled = isinstance(item, Settled)
                     self._write(words)
                 if len(self.text) == MAX_TEXT_CHARACTERS:
                     break

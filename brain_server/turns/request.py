@@ -19,7 +19,8 @@ MAX_TEXT_CHARACTERS = 20_000
 MAX_NAME_CHARACTERS = 200
 MAX_VOCABULARY = 2500
 MAX_PEOPLE = 50
-MAX_TOOLS = 256
+# Each exposed script is a tool.
+MAX_TOOLS = 1024
 
 _NAME = vol.All(str, vol.Length(max=MAX_NAME_CHARACTERS))
 _TOOL = {"name": _NAME, "description": str, "parameters": dict}
@@ -34,6 +35,7 @@ _SCHEMA = vol.Schema(
         "mode": _NAME,
         "led_mode": _NAME,
         "at_home": bool,
+        vol.Optional("child_safe"): bool,
         vol.Optional("guest"): bool,
         vol.Optional("people"): vol.All(
             [_NAME], vol.Length(max=MAX_PEOPLE), vol.Coerce(tuple)

@@ -14,8 +14,10 @@ from homeassistant.helpers.update_coordinator import DataUpdateCoordinator, Upda
 from homeassistant.util.signal_type import SignalType
 
 from .brain import BrainAuthError, BrainClient, BrainError, BrainInfo, BrainLink
+from .brain.life import LifeClient
 from .brain.link import RequestHandler
 from .const import CONF_INFO, DOMAIN
+from .inner_state import InnerStateCoordinator
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -52,21 +54,20 @@ class BrainCoordinator(DataUpdateCoordinator[BrainInfo]):
             always_update=False,
         )
         session = async_get_clientsession(hass)
-        self.client = BrainClient(session, entry.data[CONF_URL], entry.data[CONF_TOKEN])
+        url, token = entry.data[CONF_URL], entry.data[CONF_TOKEN]
+        self.client = BrainClient(session, url, token)
         self.link = BrainLink(
-            session,
-            entry.data[CONF_URL],
-            entry.data[CONF_TOKEN],
-            on_change=self._link_changed,
-            on_request=on_request,
+            session, url, token, on_change=self._link_changed, on_request=on_request
         )
+        self.life = InnerStateCoordinator(hass, entry, LifeClient(session, url, token))
         self.data = BrainInfo.from_dict(entry.data[CONF_INFO])
 
     def _link_changed(self) -> None:
         async_dispatcher_send(self.hass, LINK_CHANGED)
-        self.config_entry.async_create_background_task(
-            self.hass, self.async_refresh(), f"{DOMAIN} brain"
-        )
+        for coordinator in (self, self.life):
+            self.config_entry.async_create_background_task(
+                self.hass, coordinator.async_refresh(), f"{DOMAIN} brain"
+            )
 
     @override
     async def _async_update_data(self) -> BrainInfo:

@@ -3,7 +3,8 @@
 import logging
 from abc import abstractmethod
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
+from dataclasses import replace
 from typing import Literal, override
 
 from homeassistant.components import conversation
@@ -14,15 +15,17 @@ from homeassistant.helpers import intent, llm
 from homeassistant.helpers.device_registry import DeviceEntryType, DeviceInfo
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .brain import BrainError, Draft, ToolCall, TurnRequest, Words
+from .brain import BrainError, BrainTurn, Draft, ToolCall, TurnRequest, Words
 from .brain_coordinator import BrainCoordinator
 from .const import DOMAIN
+from .coordinator import loaded_robots
 from .entity import BrainEntity
 from .understanding import Answer, intents, tools
 from .understanding.caller import Caller, agent_confirmation
 from .understanding.replies import reply
 from .understanding.spelling import Language
 from .understanding.voice_turn import VoiceTurnClient
+from .voice.discretion import later, watching_for_guests
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -33,6 +36,10 @@ MAX_SPEAKER_CHARACTERS = 64
 type Delta = (
     conversation.AssistantContentDeltaDict | conversation.ToolResultContentDeltaDict
 )
+
+
+class WithheldError(Exception):
+    """A guest has walked in on a reply that was made for the household."""
 
 
 async def async_setup_entry(
@@ -128,6 +135,8 @@ class Agent(conversation.ConversationEntity):
                         said += str(delta.get("content") or "")
                         yield delta
                 last_words = caller.confirmation.ask(said)
+            except WithheldError:
+                said, last_words = "", later(caller.language)
             except BrainError as error:
                 # Another back end's reason may quote the user.
                 _LOGGER.warning("%s failed: %s", self.entity_id, type(error).__name__)
@@ -176,27 +185,44 @@ class BrainAgent(BrainEntity, Agent):
             instructions="\n".join(filter(None, prompts)),
             tools=offer.tools,
         )
+        robots = {each.device_id: each for each in loaded_robots(self.hass)}
+        if robot := robots.get(user_input.device_id or ""):
+            request = replace(
+                request,
+                robot=robot.mac,
+                child_safe=robot.life.data.child_safe,
+                guest=robot.body.policy.has_guest,
+                people=robot.sight.names,
+            )
         async with self.coordinator.link.turn(request) as turn:
-            async for event in turn:
-                match event:
-                    case Draft(number):
-                        turn.claim(number, handled=False)
-                    case Words(text):
-                        yield {"content": text}
-                    case ToolCall(call_id, name, arguments):
-                        call = llm.ToolInput(name, arguments, external=True)
-                        yield {"tool_calls": [call]}
-                        result = await tools.run_tool(
-                            self.hass, caller, name, arguments
-                        )
-                        turn.tool_result(call_id, result)
-                        yield {
-                            "role": "tool_result",
-                            "tool_call_id": call.id,
-                            "tool_name": name,
-                            "result": llm.ToolResult(result, error="error" in result),
-                        }
-                        yield {"role": "assistant"}
+            with (
+                watching_for_guests(robot, turn.note_guest) if robot else nullcontext()
+            ):
+                async with aclosing(self._follow(caller, turn)) as deltas:
+                    async for delta in deltas:
+                        yield delta
+        if turn.withheld:
+            raise WithheldError
+
+    async def _follow(self, caller: Caller, turn: BrainTurn) -> AsyncGenerator[Delta]:
+        async for event in turn:
+            match event:
+                case Draft(number):
+                    turn.claim(number, handled=False)
+                case Words(text):
+                    yield {"content": text}
+                case ToolCall(call_id, name, arguments):
+                    call = llm.ToolInput(name, arguments, external=True)
+                    yield {"tool_calls": [call]}
+                    result = await tools.run_tool(self.hass, caller, name, arguments)
+                    turn.tool_result(call_id, result)
+                    yield {
+                        "role": "tool_result",
+                        "tool_call_id": call.id,
+                        "tool_name": name,
+                        "result": llm.ToolResult(result, error="error" in result),
+                    }
+                    yield {"role": "assistant"}
 
 
 class VoiceTurnAgent(Agent):

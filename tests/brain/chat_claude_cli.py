@@ -53,5 +53,6 @@ if not (failed := "exhausted" in user["message"]["content"]):
     delta = {"type": "text_delta", "text": result["content"][0]["text"]}
     send("stream_event", event={"type": "content_block_delta", "delta": delta})
 times = {"duration_ms": 1, "duration_api_ms": 1, "num_turns": 1}
-send("result", subtype="success", is_error=failed, **times)
+usage = {"input_tokens": 20, "cache_read_input_tokens": 80, "output_tokens": 7}
+send("result", subtype="success", is_error=failed, usage=usage, **times)
 sys.stdin.read()

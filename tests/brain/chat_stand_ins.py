@@ -149,6 +149,10 @@ def start(chat, text="Hello", *, home=None, committed=None, robot="a", **situati
     return chat.reply(text, situation, committed=committed, run_tool=home)
 
 
+async def remember(chat, robot, text, reply):
+    await chat.remember(Situation(robot=robot), text, reply)
+
+
 async def items(chat, *text, **options):
     return [item async for item in start(chat, *text, **options)]
 

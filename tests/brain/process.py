@@ -23,6 +23,7 @@ COMMAND = (sys.executable, "-m", "brain_server", "serve")
 RATE = 16000
 # The first run downloads the models.
 PATIENCE_SECONDS = 280
+NO_EMBEDDINGS = "\n[remembering]\nembeddings = false\n"
 FETCH_MODELS = f"""
 from brain_server.speech import piper, whisper_files
 piper.find_voice({DEFAULT_VOICE!r})
@@ -82,8 +83,10 @@ def steady_models(folder):
 def run_brain(folder, config=None, port=0, **environment):
     """Start a brain that keeps its state in `folder`, and stop it with SIGTERM."""
     folder.mkdir(exist_ok=True)
-    if config:
-        (folder / "config.toml").write_text(config)
+    if config or not (folder / "config.toml").exists():
+        # The embedding model is loaded only for a config with a [remembering] table.
+        remembering = "" if "[remembering]" in (config or "") else NO_EMBEDDINGS
+        (folder / "config.toml").write_text((config or "") + remembering)
     log_file = folder / "brain.log"
     with log_file.open("w") as log:
         process = subprocess.Popen(

@@ -4,14 +4,13 @@ import asyncio
 import json
 import logging
 import socket
-import sqlite3
-from contextlib import aclosing, closing
+from contextlib import aclosing
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
 import pytest
 
-from brain_server.chat import fallback, history
+from brain_server.chat import fallback
 from brain_server.chat.types import Cue, Words
 from brain_server.errors import EngineError
 
@@ -23,6 +22,7 @@ from .chat_stand_ins import (
     delta,
     hang,
     items,
+    remember,
     says,
     start,
 )
@@ -81,7 +81,7 @@ async def test_what_varies_comes_after_a_stable_prefix(bench):
     (bench.folder / "persona.md").write_text("# You\r\nA pirate.", "utf-8-sig")
     model = await bench.model(says("OK"))
     chat = await bench.chat(model.entry())
-    await chat.remember("a", "One", "Two")
+    await remember(chat, "a", "One", "Two")
     days = {f"{datetime.now(ZoneInfo('Asia/Tokyo')):%A %Y-%m-%d}"}
     await ask(
         chat, "Three", instructions="A lamp.", place="Kyoto", time_zone="Asia/Tokyo"
@@ -103,7 +103,7 @@ async def test_what_varies_comes_after_a_stable_prefix(bench):
 async def test_anthropic_gets_cache_markers_and_no_empty_message(bench):
     model = await bench.model(claude_says("OK"))
     chat = await bench.chat(model.entry(engine="anthropic"))
-    await chat.remember("a", "Stop", "")
+    await remember(chat, "a", "Stop", "")
     assert await ask(chat) == "OK"
     [seen] = model.requests
     assert seen.path == "/v1/messages"
@@ -226,51 +226,25 @@ async def test_a_reply_that_never_ends_is_cut(bench):
     assert len(await ask(await bench.chat(model.entry()))) == 8000
 
 
-async def history_of(bench, model, robot):
-    async with bench.build(model.entry()) as chat:
-        await ask(chat, robot=robot)
-    return [message["content"] for message in model.requests[-1].body["messages"][1:-1]]
-
-
-async def test_each_robots_turns_are_on_disk_at_once_and_never_mix(bench):
+async def test_each_robots_turns_survive_a_restart_and_never_mix(bench):
     model = await bench.model(says("Not stored"))
+    async with bench.build(model.entry()) as chat:
+        await asyncio.gather(
+            *(remember(chat, r, f"{r}{n}", f"{n}\ud83d") for n in (1, 2) for r in "ab")
+        )
+        await ask(chat)
     chat = await bench.chat(model.entry())
-    await asyncio.gather(
-        *(chat.remember(r, f"{r}{n}", f"{r}{n}\ud83d") for n in (1, 2) for r in "ab")
-    )
-    await ask(chat)
-    # The first chat is still open, as after a power cut.
-    assert await history_of(bench, model, "a") == ["a1", "a1?", "a2", "a2?"]
-    assert await history_of(bench, model, "c") == []
-    assert (bench.folder / "history.sqlite3").stat().st_mode & 0o077 == 0
+    for robot, expected in (("a", ["a1", "1?", "a2", "2?"]), ("c", [])):
+        await ask(chat, robot=robot)
+        history = model.requests[-1].body["messages"][1:-1]
+        assert [message["content"] for message in history] == expected
 
 
-async def test_history_is_bounded(bench, monkeypatch):
-    monkeypatch.setattr(history, "MAX_ROBOTS", 2)
+async def test_with_an_unusable_memory_file_it_talks_on(bench):
+    (file := bench.folder / "memory.sqlite3").write_bytes(b"garbage" * 100)
     model = await bench.model(says("OK"))
-    chat = await bench.chat()
-    await chat.remember("gone", "Hello", "Hi")
-    for number in range(26):
-        await chat.remember("many", str(number), "Hi")
-    for _ in range(3):
-        await chat.remember("long", "x" * 9000, "y" * 9000)
-    assert await history_of(bench, model, "gone") == []
-    assert (await history_of(bench, model, "many"))[::2] == [*map(str, range(12, 26))]
-    assert len("".join(await history_of(bench, model, "long"))) == 8000
-
-
-@pytest.mark.parametrize("fault", ["garbage", "newer"])
-async def test_an_unusable_history_file_is_left_alone(bench, caplog, fault):
-    file = bench.folder / "history.sqlite3"
-    if fault == "garbage":
-        file.write_bytes(b"garbage" * 100)
-    else:
-        with closing(sqlite3.connect(file)) as database:
-            database.executescript("CREATE TABLE turns (x); PRAGMA user_version = 2")
-    before, model = file.read_bytes(), await bench.model(says("OK"))
-    chat = await bench.chat(model.entry())
-    await chat.remember("a", "One", "Two")
-    assert await ask(chat) == "OK"
+    async with bench.build(model.entry()) as chat:
+        await remember(chat, "a", "One", "Two")
+        assert await ask(chat) == "OK"
     assert model.requests[0].body["messages"][1]["content"] == "One"
-    assert file.read_bytes() == before
-    assert "Move the file away" in caplog.text
+    assert file.read_bytes() == b"garbage" * 100

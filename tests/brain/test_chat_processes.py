@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from brain_server.chat.types import Situation
+
 from .chat_stand_ins import Home, ask, calls, eventually, says
 
 MCP_SERVER = str(Path(__file__).with_name("chat_mcp_server.py"))
@@ -100,12 +102,15 @@ async def test_a_subscription_has_our_tools_and_nothing_of_its_own(bench, subscr
         Home("Lit."),
         asyncio.Event(),
     )
-    await chat.remember("a", "Earlier", "Yes")
+    await chat.remember(Situation(robot="a"), "Earlier", "Yes")
     committed.set()
+    spent = []
+    chat.memory.ledger.record = lambda *_, **counts: spent.append(counts)
     assert await ask(chat, home=home, committed=committed) == "Lit."
     assert home.calls == [("TurnOn", {"name": "a"})]
     report = json.loads((bench.folder / "report").read_text())
     assert not report["key"]
+    assert spent == [{"input_tokens": 100, "output_tokens": 7, "cached_tokens": 80}]
     assert set(report["arguments"]) >= {
         "--tools=",
         "--setting-sources=",

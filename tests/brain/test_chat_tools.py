@@ -6,6 +6,7 @@ import json
 import pytest
 
 from brain_server.chat import tools
+from brain_server.chat.tokens import count_json
 from brain_server.chat.types import Words
 from brain_server.errors import EngineError
 
@@ -188,7 +189,8 @@ async def test_rounds_and_results_are_bounded(bench):
     with pytest.raises(EngineError, match="kept calling tools"):
         await ask(await bench.chat(model.entry()), home=home)
     assert len(home.calls) == 5
-    assert model.requests[1].message == "x" * 16_000 + "… (cut short)"
+    assert model.requests[1].message.endswith("xx…")
+    assert max(count_json(each.body) for each in model.requests) < 8192
 
 
 async def test_calls_are_bounded(bench):

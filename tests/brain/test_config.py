@@ -89,7 +89,7 @@ def test_a_mistake_is_named_with_its_fix(load, text, message):
 
 def test_a_mistake_in_the_folders_config_stops_start_up(tmp_path):
     (tmp_path / "config.toml").write_text("[[memory]]")
-    assert "memory: this role" in refusal("--dir", tmp_path, "--port", "0")
+    assert "memory[0].engine: missing" in refusal("--dir", tmp_path, "--port", "0")
 
 
 def test_a_missing_config_stops_start_up(tmp_path):

@@ -275,3 +275,52 @@ async def test_words_outlive_the_voice_and_a_failed_model_is_an_error(link, scri
     await script(failing=["chat"])
     with pytest.raises(BrainError, match="500"):
         await ask(link)
+
+
+async def test_a_guest_who_comes_before_the_commit_gets_a_reply_of_their_own(
+    link, script, services
+):
+    async def model_was_asked():
+        return (await services.requests())["chat"]
+
+    await ask(link, "The safe is behind the painting", robot="study")
+    await script(reply="Behind the painting.")
+    async with link.turn(request(robot="study")) as turn:
+        turn.send_audio(pcm(in_a_room(YES, silence(400))))
+        turn.claim((await finish(turn, until=Draft))[-1].number, handled=False)
+        await wait_for(model_was_asked, "the model to start")
+        await script(reply="Hello, stranger.")
+        turn.note_guest()
+        turn.send_audio(pcm(in_a_room(silence(600))))
+        assert words(await finish(turn)) == "Hello, stranger."
+    assert "painting" not in json.dumps((await services.requests())["chat"])
+    await ask(link, robot="study")
+    history = json.dumps((await services.requests())["chat"][-1])
+    assert "painting" in history
+    assert "stranger" not in history
+
+
+async def test_a_guest_who_comes_in_mid_reply_hears_no_more(link, script, services):
+    await script(reply="Your secret is " + "very " * 5 + "safe.", tokens_per_second=20)
+    async with link.turn(request(text="My secret?", robot="den")) as turn:
+        await finish(turn, until=Words)
+        turn.note_guest()
+        assert [type(event) for event in await finish(turn)] == [Done]
+    await script()
+    for guest in (True, False):
+        await ask(link, robot="den", guest=guest)
+        assert "secret" not in json.dumps((await services.requests())["chat"])
+
+
+async def test_a_memory_command_acts_only_at_the_commit(link, script, services):
+    await script(transcript="Remember that my locker is number 41")
+    async with link.turn(request()) as turn:
+        turn.send_audio(pcm(in_a_room(YES, silence(400))))
+        turn.claim((await finish(turn, until=Draft))[-1].number, handled=False)
+        with pytest.raises(TimeoutError):
+            await asyncio.wait_for(anext(turn), 0.2)
+    await ask(link, "Remember that my bicycle is green")
+    await ask(link, "Which is my locker, and which is my bicycle?")
+    [messages] = (await services.requests())["chat"]
+    assert "green" in json.dumps(messages)
+    assert "number 41" not in json.dumps(messages)

@@ -50,14 +50,17 @@ class Models:
         await ticks(self.delay)
         return f"{loud_ms:.0f}" if loud_ms > self.deaf_to_ms else ""
 
-    async def reply(self, text, situation, *, committed, run_tool):
+    async def recall(self, text, situation):
+        await ticks(1)
+
+    async def reply(self, text, situation, recalled, *, committed, run_tool):
         self.asked.append(text)
         yield self.cue
         yield Words(f"Re {text}. ")
         await committed.wait()
         yield Words("More?")
 
-    async def remember(self, robot, text, reply):
+    async def remember(self, situation, text, reply):
         self.remembered.append((text, reply))
 
     async def speak(self, text, language, voice, *, match_script):

@@ -29,6 +29,7 @@ class TurnRequest:
     mode: str = "voice"
     led_mode: str = "auto"
     at_home: bool = True
+    child_safe: bool = False
     guest: bool = False
     # The household members who are known to be there.
     people: tuple[str, ...] = ()
@@ -65,6 +66,8 @@ class Committed:
 
     number: int
     text: str
+    # Whether the reply was made for a guest's ears.
+    guest: bool = False
 
 
 @dataclass(frozen=True)
@@ -137,7 +140,7 @@ def read_event(message: dict[str, Any]) -> TurnEvent:
         case {"type": "speech_ended"}:
             event = SpeechEnded()
         case {"type": "committed", "number": int(number), "text": str(text)}:
-            event = Committed(number, text)
+            event = Committed(number, text, message.get("guest") is True)
         case {
             "type": "cue",
             "channel": str() | None as channel,

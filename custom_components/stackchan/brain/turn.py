@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Self
 
 from .errors import BrainError, BrainUnreachableError
-from .messages import Audio, Done, SpeechEnded, TurnEvent, TurnRequest
+from .messages import Audio, Committed, Done, SpeechEnded, TurnEvent, TurnRequest, Words
 from .wire import ANSWER_SECONDS, fitting_names
 
 # Leads every binary message, in both directions.
@@ -32,6 +32,19 @@ class BrainTurn:
         self._listening = True
         self._open = True
         self._exhausted = False
+        self._guest = False
+        self._for_household = False
+
+    @property
+    def withheld(self) -> bool:
+        """Whether a guest came too late for the reply. No more of it is yielded."""
+        return self._guest and self._for_household
+
+    def note_guest(self) -> None:
+        """Say that a guest is there. Before the commit, the brain starts over."""
+        if not self._guest:
+            self._guest = True
+            self._post("guest")
 
     def send_audio(self, pcm: bytes) -> None:
         """Send more of the microphone, as 16 kHz mono 16-bit PCM."""
@@ -65,6 +78,12 @@ class BrainTurn:
         return self
 
     async def __anext__(self) -> TurnEvent:
+        while True:
+            event = await self._next_event()
+            if not (self.withheld and isinstance(event, Words | Audio)):
+                return event
+
+    async def _next_event(self) -> TurnEvent:
         if self._exhausted:
             raise StopAsyncIteration
         try:
@@ -76,7 +95,9 @@ class BrainTurn:
         self._exhausted = isinstance(event, Done | BrainError)
         if isinstance(event, BrainError):
             raise event
-        if isinstance(event, Audio):
+        if isinstance(event, Committed):
+            self._for_household = not event.guest
+        elif isinstance(event, Audio):
             self._post("taken", bytes=len(event.data))
         return event
 
@@ -84,6 +105,7 @@ class BrainTurn:
         """For the link: ask the brain for this turn."""
         names = fitting_names(request.vocabulary)
         self._listening = request.text is None
+        self._guest = request.guest
         # Not `asdict`, which would copy every schema.
         tools = [vars(tool) for tool in request.tools]
         self._post(

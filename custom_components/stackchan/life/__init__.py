@@ -1,7 +1,5 @@
 """The brain's inner life, as one robot shows it."""
 
-from ..layer import Layer
+from .layer import Life
 
-
-class Life(Layer[None]):
-    """Feeds the brain what happens to the robot, and shows its mood."""
+__all__ = ["Life"]

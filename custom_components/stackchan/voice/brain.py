@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import aclosing, asynccontextmanager
+from contextlib import ExitStack, aclosing, asynccontextmanager
 from typing import TYPE_CHECKING
 
 from homeassistant.components.assist_pipeline.select import get_vad_sensitivity
@@ -16,6 +16,7 @@ from ..const import DOMAIN
 from ..vocabulary import async_get_vocabulary
 from .backend import Request
 from .brain_run import BrainRun
+from .discretion import watching_for_guests
 from .turn import Stage, Turn
 
 if TYPE_CHECKING:
@@ -45,19 +46,26 @@ class BrainBackend:
         """Stream a request to the brain, and cancel whatever is left on leaving."""
         turn = Turn()
         turn.quiet = turn.must_be_read = request.long_form
-        task = asyncio.create_task(self._run(turn, request))
+        # The reply plays on after the brain is done, and a guest may come then too.
+        whole_turn = ExitStack()
+        task = asyncio.create_task(self._run(turn, request, whole_turn))
         try:
             yield turn
         finally:
+            whole_turn.close()
             if turn.sound is not None:
                 turn.sound.close()
             task.cancel()
             await asyncio.wait([task], timeout=CANCEL_SECONDS)
 
-    async def _run(self, turn: Turn, request: Request) -> None:
+    async def _run(self, turn: Turn, request: Request, whole_turn: ExitStack) -> None:
         try:
             async with self._brain.link.turn(await self._describe(request)) as remote:
-                await BrainRun(self._robot, turn, remote, request).follow()
+                run = BrainRun(self._robot, turn, remote, request)
+                whole_turn.enter_context(
+                    watching_for_guests(self._robot, run.note_guest)
+                )
+                await run.follow()
         except* BrainError as errors:
             turn.fail(f"the brain: {errors.exceptions[0]}")
         except* Exception as errors:  # noqa: BLE001 - the person must be told something
@@ -84,6 +92,7 @@ class BrainBackend:
             mode=policy.scene_mode or SceneMode.OFF,
             led_mode=policy.led_mode,
             at_home=policy.at_home,
+            child_safe=robot.life.data.child_safe,
             guest=policy.has_guest,
             people=robot.sight.names,
             shaking=robot.reflexes.shaking.data,

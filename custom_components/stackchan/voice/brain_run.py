@@ -26,6 +26,7 @@ from ..brain import (
 from ..robot import Face
 from ..understanding import Deed
 from .backend import Request
+from .discretion import later
 from .turn import Stage, Turn
 
 if TYPE_CHECKING:
@@ -33,6 +34,15 @@ if TYPE_CHECKING:
 
 MAX_UNPLAYED_PIECES = 256
 FACE_SECONDS = 6.0
+
+
+class ReplySound(Sound):
+    """A sound that can be taken back."""
+
+    def discard(self) -> None:
+        """End it without playing what is prepared."""
+        self.close()
+        self._frames.shutdown(immediate=True)
 
 
 class BrainRun:
@@ -65,6 +75,22 @@ class BrainRun:
         finally:
             self._audio.shutdown()
 
+    def note_guest(self) -> None:
+        """Have the reply made anew for a guest, or stop it if it is too late."""
+        self._remote.note_guest()
+        self._withhold()
+
+    def _withhold(self) -> None:
+        turn = self._turn
+        if not self._remote.withheld:
+            return
+        self._audio.shutdown(immediate=True)
+        if isinstance(turn.sound, ReplySound):
+            turn.sound.discard()
+        if turn.is_chat:
+            turn.text = "" if turn.sound else later(self._language)
+            turn.ends_conversation = True
+
     async def _handle(self, event: object, tasks: asyncio.TaskGroup) -> None:
         turn = self._turn
         match event:
@@ -93,6 +119,7 @@ class BrainRun:
 
     def _conclude(self, done: Done) -> None:
         turn = self._turn
+        self._withhold()
         turn.must_be_read |= done.voice_failed
         turn.expects_answer |= done.expects_answer and turn.is_chat
         if turn.has_words and turn.sound is None:
@@ -160,9 +187,10 @@ class BrainRun:
     async def _play(self, piece: bytes) -> None:
         if self._turn.silent or not self._robot.body.policy.may_sound:
             return  # Nobody would take it out of the queue.
-        await self._audio.put(piece)
+        with suppress(asyncio.QueueShutDown):  # The reply has been withheld.
+            await self._audio.put(piece)
         if self._turn.sound is None:
-            self._turn.sound = Sound(self._reply_audio())
+            self._turn.sound = ReplySound(self._reply_audio())
             self._turn.advance(Stage.ANSWERING)
 
     async def _reply_audio(self) -> WavStream:

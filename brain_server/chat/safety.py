@@ -1,0 +1,104 @@
+"""The care that does not depend on a model."""
+
+import time
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing
+
+from ..life import phrases, signs
+from ..life.guard import Guard, worn_phrase
+from ..life.phrases import say
+from .engine import Turn
+from .types import Cue, Situation, Words
+
+# Talk with no pause longer than this is one sitting.
+PAUSE_SECONDS = 600
+LONG_USE_SECONDS = 2 * 3600
+CHILD_LONG_USE_SECONDS = 45 * 60
+CARE_SECONDS = 1800
+_RECENT_TURNS = 4
+
+
+class Safety:
+    """Fixed answers, notes for the model, and a watch on very long use."""
+
+    def __init__(self, help_line: str) -> None:
+        self._help_line = help_line
+        # When each robot's sitting began, or was last remarked on, and its last turn.
+        self._sittings: dict[str, tuple[float, float]] = {}
+
+    def answer(self, text: str, situation: Situation) -> str | None:
+        """Return the answer to words that no model should be trusted with."""
+        language = situation.language
+        if signs.shows_crisis(text):
+            return say(phrases.CARE, language, self._help(language))
+        if situation.long_form:
+            return None
+        if signs.asks_if_human(text):
+            return say(phrases.A_ROBOT, language)
+        if situation.child_safe and signs.is_for_adults(text):
+            return say(phrases.ASK_AN_ADULT, language)
+        return None
+
+    def aftercare(self, history: Sequence[Turn], language: str) -> str | None:
+        """Return what to say without a model, soon after signs of a crisis."""
+        if not _after_crisis(history):
+            return None
+        return say(phrases.STILL_HERE, language, self._help(language))
+
+    def notes(self, history: Sequence[Turn]) -> Iterator[str]:
+        """Yield what the last few turns ask of the next."""
+        if _after_crisis(history):
+            yield "The user is in distress: be gentle, and encourage help from people."
+        if worn := worn_phrase([turn.reply for turn in history[-_RECENT_TURNS:]]):
+            yield f'You keep saying "{worn}": find other words.'
+
+    def count_turn(self, robot: str) -> None:
+        """Note a finished turn."""
+        now = time.time()
+        self._sittings = {
+            name: sitting
+            for name, sitting in self._sittings.items()
+            if now - sitting[1] <= PAUSE_SECONDS
+        }
+        self._sittings[robot] = self._sittings.get(robot, (now,))[0], now
+
+    def break_is_due(self, situation: Situation, history: Sequence[Turn]) -> bool:
+        """Whether to remark on long use. Nobody in distress is sent away."""
+        now = time.time()
+        began, last = self._sittings.get(situation.robot, (now, now))
+        limit = CHILD_LONG_USE_SECONDS if situation.child_safe else LONG_USE_SECONDS
+        return (
+            now - last <= PAUSE_SECONDS
+            and now - began >= limit
+            and not _after_crisis(history)
+        )
+
+    def suggest_break(self, situation: Situation) -> str:
+        """Return the remark, and count the time afresh."""
+        self._sittings.pop(situation.robot, None)
+        return say(phrases.TAKE_A_BREAK, situation.language)
+
+    def _help(self, language: str) -> str:
+        return self._help_line or say(phrases.HELP_LINE, language)
+
+
+async def screened(
+    items: AsyncGenerator[Words | Cue], *, child_safe: bool
+) -> AsyncGenerator[Words | Cue]:
+    """Pass on a model's reply, but for what it may not say."""
+    guard = Guard(child_safe=child_safe)
+    async with aclosing(items):
+        async for item in items:
+            if isinstance(item, Cue):
+                yield item
+            elif text := guard.push(item.text):
+                yield Words(text)
+    if text := guard.finish():
+        yield Words(text)
+
+
+def _after_crisis(history: Sequence[Turn]) -> bool:
+    return any(
+        time.time() - turn.at < CARE_SECONDS and signs.shows_crisis(turn.said)
+        for turn in history[-_RECENT_TURNS:]
+    )
