@@ -20,6 +20,7 @@ type Points = NDArray[np.complex128]
 LEVELS = (4, 2, 1)
 MAX_EDGE_POINTS = 1500
 MIN_EDGE_POINTS = 12
+MIN_LASTING_POINTS = 60
 MIN_SLOPE = 2.0
 # Hair and shoulders just off the screen help too. The rim of a cell may be its frame.
 REACH = 1.5
@@ -32,6 +33,7 @@ GOOD_MISFIT = 0.12
 HOPELESS_MISFIT = 0.55
 # Closer than this, a guess is kept: resampling would only blur.
 SAME_PIXELS = 0.08
+ROUGH_PIXELS = 4.0
 SEARCH_ZOOMS = 1.06 ** np.arange(-7, 8)
 SEARCH_STEP = 3
 SEARCH_CANVAS = (80, 60)
@@ -110,6 +112,7 @@ class _Edges:
         self._colors = level.pixels.reshape(-1, 3)[chosen]
         self._weights = weights[chosen]
         self._steepness = steepness[chosen]
+        self.trusted = int((self._weights == 1).sum())
 
     def refine(self, level: _Level, placement: Placement, detail: float) -> Placement:
         """Return the nearest placement at which the level matches best."""
@@ -156,13 +159,19 @@ class Reference:
             for detail in LEVELS
         ]
 
-    def fit(self, picture: Image.Image, guess: Placement) -> Fit:
+    def fit(
+        self, picture: Image.Image, guess: Placement, *, measured: bool = False
+    ) -> Fit:
         """Place another picture. If nothing matches, the guess stands."""
         best = self._refine(picture, guess)
         if best.misfit > GOOD_MISFIT:
             other = self._refine(picture, self._search(picture, guess))
             best = other if other.misfit < 0.9 * best.misfit else best
-        unmoved = best.placement.distance_to(guess) < SAME_PIXELS
+        # With few outlines that last, a fit is no better than carefully measured pupils.
+        rough = measured and self._edges[-1].trusted < MIN_LASTING_POINTS
+        unmoved = best.placement.distance_to(guess) < (
+            ROUGH_PIXELS if rough else SAME_PIXELS
+        )
         return (
             Fit(guess, best.misfit)
             if unmoved or best.misfit > HOPELESS_MISFIT

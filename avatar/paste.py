@@ -64,8 +64,10 @@ def only_changes(patch: Patch, face: Pixels, base: Pixels, edit: Pixels) -> Patc
 def _seam(cost: Pixels, reach: int, feather: float) -> Pixels:
     """Return, for each column, the row of the cheapest path along the top edge."""
     reach = min(reach, len(cost) // 4)
-    # The whole fade must lie where the pictures agree, and all above it is given up.
-    lost = np.cumsum(np.maximum(cost - VISIBLE_CHANGE, 0), axis=0)
+    # The fade must lie where the pictures agree. Above it, only what reaches in from
+    # outside may be given up: the rest belongs to the mouth or eye.
+    visible = cost > VISIBLE_CHANGE
+    lost = np.cumsum(cost * (visible & ~np.logical_and.accumulate(visible)), axis=0)
     fade = int(feather) + 1
     band = [
         (cost[row : row + fade].mean(axis=0) + lost[row] + COST_OF_DEPTH * row).tolist()

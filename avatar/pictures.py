@@ -69,12 +69,12 @@ def cut_parts(layout: Layout) -> dict[Part, Image.Image]:
                 if layout.grid.area:
                     check_inside("sheet.area", layout.grid.area, whole, file.name)
                 box, key = layout.grid.cell(part.cell, whole.size), part.key
-            check_inside(key, box, whole, file.name)
             if min(box.right - box.left, box.bottom - box.top) < MIN_PART_PIXELS:
                 raise AvatarError(
                     f"{part.key} is under {MIN_PART_PIXELS} pixels across in"
                     f" {file.name}. Check its box, or sheet.columns, rows and gap"
                 )
+            check_inside(key, box, whole, file.name)
             cut[part] = picture = whole.crop(box)
             for pupil in part.pupils or ():
                 point = Box(pupil.real, pupil.imag, pupil.real, pupil.imag)
@@ -103,8 +103,7 @@ def border_color(picture: Image.Image) -> Color:
 def shrink(picture: Image.Image, placement: Placement) -> tuple[Image.Image, Placement]:
     """Drop detail that the screen cannot show, so that later steps cost the same."""
     times = max(1, min(int(placement.scale / OVERSAMPLING), min(picture.size) // 8))
-    smaller = Placement(placement.factor / times, placement.origin / times)
-    return picture.reduce(times), smaller
+    return picture.reduce(times), placement.enlarged(1 / times)
 
 
 def render(

@@ -48,6 +48,10 @@ class Placement:
         origin = self.to_picture(SCREEN_CENTER * (1 - zoom) + shift)
         return Placement(self.factor * zoom, origin)
 
+    def enlarged(self, times: float) -> Placement:
+        """Return the same placement in a resized copy of the picture."""
+        return Placement(self.factor * times, self.origin * times)
+
     def distance_to(self, other: Placement) -> float:
         """Return how far two placements disagree on the screen, at worst."""
         corners = (0j, complex(WIDTH, 0), complex(0, HEIGHT), complex(WIDTH, HEIGHT))

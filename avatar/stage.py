@@ -1,7 +1,5 @@
 """Bringing every part of a layout onto the plane, and judging what arrives."""
 
-from dataclasses import replace
-
 import numpy as np
 from PIL import Image
 
@@ -76,10 +74,10 @@ class Stage:
         placement = self._guess(part, base)
         picture, smaller = shrink(self._pictures[part], placement)
         if part.align:
-            fit = self._reference(base, windows).fit(picture, smaller)
-            times = round(placement.scale / smaller.scale)
+            reference = self._reference(base, windows)
+            fit = reference.fit(picture, smaller, measured=part.pupils is not None)
+            placement = fit.placement.enlarged(placement.scale / smaller.scale)
             smaller = fit.placement
-            placement = Placement(smaller.factor * times, smaller.origin * times)
             if fit.misfit > HOPELESS_MISFIT and not part.pupils:
                 self.warnings.append(
                     f"{part.key} could not be aligned: {fit.misfit:.0%} of the outlines"
@@ -96,9 +94,7 @@ class Stage:
             return placed
         # An editor may hand the same picture back at another resolution.
         ratio = self._pictures[part].height / self._pictures[base].height
-        return replace(
-            placed, factor=placed.factor * ratio, origin=placed.origin * ratio
-        )
+        return placed.enlarged(ratio)
 
     def _reference(self, base: Part, windows: Windows | None) -> Reference:
         if (base, windows) not in self._references:

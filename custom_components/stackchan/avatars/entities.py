@@ -2,113 +2,104 @@
 
 import io
 from datetime import datetime
+from operator import attrgetter
 from typing import override
 
 from homeassistant.components.image import ImageEntity
 from homeassistant.components.select import SelectEntity
-from homeassistant.components.sensor import SensorDeviceClass, SensorEntity
+from homeassistant.components.sensor import SensorDeviceClass
 from homeassistant.const import PERCENTAGE, EntityCategory
 from homeassistant.core import callback
 from homeassistant.util import dt as dt_util
 from PIL import Image
 
 from ..coordinator import RobotCoordinator
-from ..entity import RobotEntity, RobotEntityDescription
+from ..entity import (
+    RobotEntity,
+    RobotEntityDescription,
+    RobotSensor,
+    RobotSensorDescription,
+)
 from ..robot import Face
 from ..robot.avatar_set import FRAME_SIZE
 from .keeper import Delivery
 from .library import UnreadableSetError
 
 SCREEN_SIZE = (320, 240)
+KEEPER = attrgetter("avatar")
+# None needs the robot, which gets its face when it is back.
+CHOICE = RobotEntityDescription(
+    key="avatar", entity_category=EntityCategory.CONFIG, layer=KEEPER
+)
+PICTURE = RobotEntityDescription(key="avatar_picture", layer=KEEPER)
+STATUS = RobotSensorDescription(
+    key="avatar_status",
+    device_class=SensorDeviceClass.ENUM,
+    entity_category=EntityCategory.DIAGNOSTIC,
+    options=[delivery.value for delivery in Delivery],
+    layer=KEEPER,
+    read=lambda robot: robot.avatar.data.delivery.value,
+)
+PROGRESS = RobotSensorDescription(
+    key="avatar_progress",
+    entity_category=EntityCategory.DIAGNOSTIC,
+    native_unit_of_measurement=PERCENTAGE,
+    layer=KEEPER,
+    read=lambda robot: robot.avatar.data.percent,
+)
 
 
 def selects(robot: RobotCoordinator) -> list[RobotEntity]:
     """Return the choice of set."""
-    return [AvatarSelect(robot, "avatar")] if robot.avatar.supported else []
+    return [AvatarSelect(robot, CHOICE)] if robot.avatar.supported else []
 
 
 def images(robot: RobotCoordinator) -> list[RobotEntity]:
     """Return the picture of the face."""
-    return [AvatarImage(robot, "avatar_picture")] if robot.avatar.supported else []
+    return [AvatarImage(robot)] if robot.avatar.supported else []
 
 
 def sensors(robot: RobotCoordinator) -> list[RobotEntity]:
     """Return the state and progress of the transfer."""
     if not robot.avatar.supported:
         return []
-    return [
-        StatusSensor(robot, "avatar_status"),
-        ProgressSensor(robot, "avatar_progress"),
-    ]
+    return [StatusSensor(robot, STATUS), RobotSensor(robot, PROGRESS)]
 
 
-class AvatarEntity(RobotEntity):
-    """It works while the robot is away, which then gets its face on returning."""
-
-    def __init__(self, robot: RobotCoordinator, key: str) -> None:
-        super().__init__(
-            robot, RobotEntityDescription(key=key, layer=lambda robot: robot.avatar)
-        )
-        self._keeper = robot.avatar
-
-
-class AvatarSelect(AvatarEntity, SelectEntity):
+class AvatarSelect(RobotEntity, SelectEntity):
     """Which set the robot wears."""
-
-    _attr_entity_category = EntityCategory.CONFIG
 
     @property
     @override
     def options(self) -> list[str]:
-        return list(self._keeper.data.names)
+        return list(self.coordinator.avatar.data.names)
 
     @property
     @override
     def current_option(self) -> str:
-        return self._keeper.data.chosen
+        return self.coordinator.avatar.data.chosen
 
     @override
     async def async_select_option(self, option: str) -> None:
-        self._keeper.choose(option)
+        self.coordinator.avatar.choose(option)
 
 
-class StatusSensor(AvatarEntity, SensorEntity):
+class StatusSensor(RobotSensor):
     """Whether the robot has the chosen set, and if not, why."""
-
-    _attr_device_class = SensorDeviceClass.ENUM
-    _attr_entity_category = EntityCategory.DIAGNOSTIC
-    _attr_options = [delivery.value for delivery in Delivery]  # noqa: RUF012 - as its base has it
-
-    @property
-    @override
-    def native_value(self) -> str:
-        return self._keeper.data.delivery.value
 
     @property
     @override
     def extra_state_attributes(self) -> dict[str, str | None]:
-        return {"error": self._keeper.data.error}
+        return {"error": self.coordinator.avatar.data.error}
 
 
-class ProgressSensor(AvatarEntity, SensorEntity):
-    """How much of the chosen set has been sent."""
-
-    _attr_entity_category = EntityCategory.DIAGNOSTIC
-    _attr_native_unit_of_measurement = PERCENTAGE
-
-    @property
-    @override
-    def native_value(self) -> int:
-        return self._keeper.data.percent
-
-
-class AvatarImage(AvatarEntity, ImageEntity):
+class AvatarImage(RobotEntity, ImageEntity):
     """The resting face. Blinks and passing expressions would fill the recorder."""
 
     _attr_content_type = "image/png"
 
-    def __init__(self, robot: RobotCoordinator, key: str) -> None:
-        super().__init__(robot, key)
+    def __init__(self, robot: RobotCoordinator) -> None:
+        super().__init__(robot, PICTURE)
         ImageEntity.__init__(self, robot.hass)
         self._stamped = (self._subject, dt_util.utcnow())
 
@@ -135,7 +126,9 @@ class AvatarImage(AvatarEntity, ImageEntity):
     async def async_image(self) -> bytes | None:
         checksum, face = self._subject
         try:
-            frame = (await self._keeper.library.async_read(checksum)).frame(face)
+            frame = (await self.coordinator.avatar.library.async_read(checksum)).frame(
+                face
+            )
         except UnreadableSetError:
             return None
         return await self.hass.async_add_executor_job(_png, frame)

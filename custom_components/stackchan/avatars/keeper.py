@@ -21,13 +21,10 @@ from ..robot import (
     McpRobot,
     Robot,
     RobotError,
-    RobotRefusedError,
     Transfers,
 )
-from ..robot.avatar_loader import NoRoomError
-from ..robot.avatar_set import AvatarSet, SetMode
-from ..robot.transfers import Download
 from ..settings import SAVE_DELAY_SECONDS, robot_store
+from .dresser import WATCH_SECONDS, Dresser
 from .library import (
     DEFAULT,
     LIBRARY_CHANGED,
@@ -44,8 +41,6 @@ _LOGGER = logging.getLogger(__name__)
 
 # The last delay repeats, and the user is told once it is reached.
 RETRY_SECONDS = (5, 30, 600)
-# How often a download is looked in on, and so how long it may hold up a conversation.
-WATCH_SECONDS = 2.0
 PROGRESS_STEP = 10
 
 
@@ -76,6 +71,7 @@ class AvatarKeeper(Layer[AvatarState]):
     """Sends the chosen set whenever the robot lacks it, between conversations."""
 
     library: Library
+    _dresser: Dresser
     _hub: Hub
 
     def __init__(self, robot: RobotCoordinator, transfers: Transfers) -> None:
@@ -88,7 +84,6 @@ class AvatarKeeper(Layer[AvatarState]):
         self._store: Store[dict[str, Any]] = robot_store(self.hass, robot.mac, "avatar")
         self._issue_id = f"avatar_failed_{robot.mac}"
         self._wearing = Wearing()
-        self._download: Download | None = None
         self._changed = asyncio.Event()
         self._failures = 0
         self._uptime_ms = 0
@@ -98,6 +93,9 @@ class AvatarKeeper(Layer[AvatarState]):
         self.library = await async_get_library(self.hass)
         with suppress(TypeError):  # A damaged file costs one more download.
             self._wearing = Wearing(**await self._store.async_load() or {})
+        self._dresser = Dresser(
+            self._wearing, self.library, self._transfers, self._note_progress
+        )
         self._hub = await async_get_hub(self.hass)
         self.follow(LIBRARY_CHANGED, self._library_changed)
         self._library_changed()
@@ -117,8 +115,7 @@ class AvatarKeeper(Layer[AvatarState]):
         """Follow an OTA check, which a robot makes once after each start."""
         self._wearing.checks_in = True
         self._wearing.left_at = time.time()
-        if self._download is not None:
-            self._download.withdraw()
+        self._dresser.break_off()
         self._lose_face()
 
     def doubt(self) -> None:
@@ -185,10 +182,14 @@ class AvatarKeeper(Layer[AvatarState]):
         return link.needs_hang_up or speaking
 
     async def _attempt(self, link: McpRobot) -> None:
-        blinking = self.robot.body.blinking
+        blinking, wanted = self.robot.body.blinking, self._wanted
         try:
             with blinking.holding("avatar", Priority.NOTICE, value=False):
-                await self._dress(link)
+                await self._dresser.dress(
+                    link,
+                    wanted,
+                    lambda: wanted != self._wanted or self._in_conversation(link),
+                )
         except (RobotError, UnreadableSetError) as error:
             self._note_failure(str(error))
         else:
@@ -197,62 +198,12 @@ class AvatarKeeper(Layer[AvatarState]):
         finally:
             if self.data.delivery is Delivery.SENDING:  # The connection has ended.
                 self._show()
+            self._save()
             blinking.forget()  # Any download stops it.
 
-    async def _dress(self, link: McpRobot) -> None:
-        wearing = self._wearing
-        if self._download is not None:
-            await self._download.finished()  # It fetches one set at a time.
-        try:
-            new = await self.library.async_read(self._wanted)
-        except UnreadableSetError:
-            if wearing.checksum is None:
-                await self._send(link, self.library.default, in_full=False)
-            raise
-        if new.mode is SetMode.MATRIX and (wearing.crowded or not wearing.checksum):
-            # The small set gives a bare robot a face at once, and frees an old matrix.
-            # Made from the old set, it keeps that face should the new one fail.
-            old = new
-            with suppress(UnreadableSetError):
-                old = await self.library.async_read(wearing.checksum or new.checksum)
-            await self._send(link, old, in_full=False)
-            if self._in_conversation(link):
-                return
-        await self._send(link, new, in_full=True)
-
-    async def _send(self, link: McpRobot, full: AvatarSet, *, in_full: bool) -> None:
-        """Load a set. A matrix gives way to a conversation, as it freezes the face."""
-        sent = full if in_full else await asyncio.to_thread(full.as_layered)
-        wearing, large = self._wearing, sent.mode is SetMode.MATRIX
-        # If the connection ends meanwhile, we never learn which set it has.
-        was_in_full, was_crowded = wearing.in_full, wearing.crowded
-        wearing.in_full, wearing.crowded = False, was_crowded or large
-        download = self._download = self._transfers.offer_avatar(sent.data)
-
-        def watch() -> None:
-            unwanted = full.checksum != self._wanted
-            if large and (unwanted or self._in_conversation(link)):
-                download.withdraw()
-            elif in_full:
-                percent = min(int(100 * download.share), 99)
-                self._show(Delivery.SENDING, percent - percent % PROGRESS_STEP)
-            self.after(WATCH_SECONDS, watch)
-
-        self._show(Delivery.SENDING)
-        self.after(WATCH_SECONDS, watch)
-        try:
-            await link.avatar.load(sent, download)
-        except RobotRefusedError as error:
-            wearing.in_full = was_in_full
-            wearing.crowded = was_crowded or isinstance(error, NoRoomError)
-            if not download.withdrawn:
-                raise
-        else:
-            wearing.checksum, wearing.loaded_at = full.checksum, time.time()
-            wearing.in_full, wearing.crowded = in_full, large
-        finally:
-            self.cancel(watch)
-            self._save()
+    def _note_progress(self, share: float) -> None:
+        percent = min(int(100 * share), 99)  # The robot has the last word.
+        self._show(Delivery.SENDING, percent - percent % PROGRESS_STEP)
 
     def _note_failure(self, error: str) -> None:
         self.after(
