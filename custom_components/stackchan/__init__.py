@@ -103,7 +103,7 @@ async def _async_setup_robot(hass: HomeAssistant, entry: RobotConfigEntry) -> No
         ) from error
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS[KIND_ROBOT])
     _remove_unserved_entities(hass, entry)
-    coordinator.backends.start()
+    coordinator.start()
     if robot := hub.pairing.hand_over(coordinator.mac):
         coordinator.attach(robot, at_home=True)
 

@@ -14,8 +14,10 @@ from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.event import async_call_later
+from homeassistant.helpers.start import async_at_started
 from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
 
+from . import fallback
 from .avatars import AvatarKeeper
 from .body import Audience, Body, Gesture, LedMode, Policy, SceneMode
 from .body.decisions import Decider, ModeDecision, may_choose
@@ -39,7 +41,7 @@ from .robot import (
 )
 from .settings import Settings, SettingsStore
 from .sight import Sight
-from .signals import Signals
+from .signals import Signals, Waited
 from .understanding import Understanding
 from .upkeep import StatusKeeper
 from .voice import Backends, Conversation, Outbox
@@ -126,7 +128,7 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self.avatar = AvatarKeeper(self, transfers)
         self.reflexes = Reflexes(self)
         self.sight = Sight(self)
-        self.life = Life(self, None)
+        self.life = Life(self)
         self._layers: list[Layer[Any]] = [
             *self.sight.layers,
             *self.reflexes.layers,
@@ -165,12 +167,27 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         """Take up the stored settings and announcements."""
         settings = await self._store.async_load()
         self.data = RobotState(settings, Status())
-        self._apply(settings, {"face", "light", "pose"})
         await self._outbox.async_load()
+        self._apply(settings, {"face", "light", "pose"})
         self._outbox.on_change = self._outbox_changed
+        self._outbox.on_waited = self._waited
         for layer in self._layers:
             await layer.async_start()
+        self._admit()
         self._publish()
+
+    def start(self) -> None:
+        """Begin what needs the entities, and what needs all of Home Assistant."""
+
+        @callback
+        def started(_hass: HomeAssistant) -> None:
+            self._outbox.start()
+            async_dispatcher_send(self.hass, self.signals.started)
+
+        self.backends.start()
+        on_unload = self.config_entry.async_on_unload
+        on_unload(self.sight.presence.async_add_listener(self._admit))
+        on_unload(async_at_started(self.hass, started))
 
     async def async_close(self) -> None:
         """Hang up, and leave everything on disk."""
@@ -352,6 +369,7 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             self._audience,
         )
         self.body.enforce(policy)
+        self._admit()
         self.conversation.reconsider()
         if "privacy" in changed and settings.privacy:
             self.body.flash_privacy()
@@ -375,8 +393,8 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             case Summoned():
                 self.conversation.summon()
                 async_dispatcher_send(self.hass, self.signals.talk)
-            case Touched(duration_ms, uptime_ms):
-                self.reflexes.touch.feel(duration_ms)
+            case Touched(uptime_ms=uptime_ms):
+                self.reflexes.touch.feel(event)
                 self.avatar.note_uptime(uptime_ms)
             case Overwritten(outputs):
                 for output in outputs:
@@ -394,6 +412,15 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         if settings != before:
             self._store.async_save_soon(settings)
         self._publish(status=status, settings=settings)
+
+    def _admit(self) -> None:
+        self._outbox.admit(self.body.policy, present=bool(self.sight.presence.data))
+
+    def _waited(self, waited: Waited) -> None:
+        async_dispatcher_send(self.hass, self.signals.waited, waited)
+        if waited.notifier and not waited.delivered:
+            notify = fallback.async_notify(self.hass, waited.notifier, waited.text)
+            self.config_entry.async_create_task(self.hass, notify)
 
     def _outbox_changed(self) -> None:
         self.conversation.reconsider()

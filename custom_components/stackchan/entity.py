@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, override
 
 from homeassistant.components.binary_sensor import (
     BinarySensorEntity,
     BinarySensorEntityDescription,
 )
+from homeassistant.components.sensor import SensorEntity, SensorEntityDescription
 from homeassistant.helpers.device_registry import (
     DeviceEntryType,
     DeviceInfo,
 )
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 from homeassistant.helpers.entity import EntityDescription
+from homeassistant.helpers.typing import StateType
 from homeassistant.helpers.update_coordinator import CoordinatorEntity
 from homeassistant.util.signal_type import SignalType
 
@@ -30,6 +33,8 @@ class RobotEntityDescription(EntityDescription):
 
     # Without one, the entity is Home Assistant's own and works while the robot is away.
     feature: Feature | None = None
+    # Whether it only means something for a robot that stays connected.
+    stays_connected: bool = False
     # Whose changes the entity shows, besides the robot's own.
     layer: Callable[[RobotCoordinator], Layer[Any]] | None = None
 
@@ -39,7 +44,12 @@ def supported[D: RobotEntityDescription](
 ) -> list[D]:
     """Leave out what this robot can never serve."""
     features = {None, *coordinator.profile.features}
-    return [each for each in descriptions if each.feature in features]
+    stays = coordinator.profile.firmware.stays_connected
+    return [
+        each
+        for each in descriptions
+        if each.feature in features and (stays or not each.stays_connected)
+    ]
 
 
 class RobotEntity(CoordinatorEntity[RobotCoordinator]):
@@ -98,6 +108,24 @@ class RobotBinarySensor(RobotEntity, BinarySensorEntity):
     @property
     @override
     def is_on(self) -> bool | None:
+        return self.entity_description.read(self.coordinator)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RobotSensorDescription(RobotEntityDescription, SensorEntityDescription):
+    """How a sensor is read."""
+
+    read: Callable[[RobotCoordinator], StateType | datetime]
+
+
+class RobotSensor(RobotEntity, SensorEntity):
+    """A reading."""
+
+    entity_description: RobotSensorDescription
+
+    @property
+    @override
+    def native_value(self) -> StateType | datetime:
         return self.entity_description.read(self.coordinator)
 
 

@@ -13,12 +13,15 @@ from .coordinator import RobotConfigEntry
 from .entity import RobotEntity
 from .parts import entities_of_parts, is_robot
 from .robot import Feature
-from .signals import Said, Touch, TouchKind
+from .signals import Said, Touch, TouchKind, Waited
 
 PARALLEL_UPDATES = 0
 
 TOUCH = EventEntityDescription(key="touch", event_types=list(TouchKind))
 REPLY = EventEntityDescription(key="reply", event_types=["spoken", "silent"])
+WAITED = EventEntityDescription(
+    key="announcement", event_types=["delivered", "expired"]
+)
 DECISION = EventEntityDescription(
     key="mode_decision",
     entity_category=EntityCategory.DIAGNOSTIC,
@@ -37,7 +40,11 @@ async def async_setup_entry(
         return
     coordinator = entry.runtime_data
     async_add_entities(
-        [ReplyEvent(coordinator, REPLY), DecisionEvent(coordinator, DECISION)]
+        [
+            ReplyEvent(coordinator, REPLY),
+            AnnouncementEvent(coordinator, WAITED),
+            DecisionEvent(coordinator, DECISION),
+        ]
     )
     if Feature.TOUCH in coordinator.profile.features:
         async_add_entities([TouchEvent(coordinator, TOUCH)])
@@ -73,6 +80,23 @@ class ReplyEvent(RobotEntity, EventEntity):
     @callback
     def _said(self, said: Said) -> None:
         self._trigger_event("spoken" if said.aloud else "silent", {"text": said.text})
+        self.async_write_ha_state()
+
+
+class AnnouncementEvent(RobotEntity, EventEntity):
+    """Fires when an announcement has stopped waiting, one way or the other."""
+
+    _unrecorded_attributes = frozenset({"text"})
+
+    @override
+    async def async_added_to_hass(self) -> None:
+        await super().async_added_to_hass()
+        self._follow(self.coordinator.signals.waited, self._waited)
+
+    @callback
+    def _waited(self, waited: Waited) -> None:
+        outcome = "delivered" if waited.delivered else "expired"
+        self._trigger_event(outcome, {"text": waited.text})
         self.async_write_ha_state()
 
 

@@ -1,7 +1,8 @@
 """A part of a robot's behaviour that lives as long as the device does."""
 
+import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
 from datetime import datetime
 from typing import TYPE_CHECKING, override
 
@@ -30,6 +31,8 @@ class Layer[T](DataUpdateCoordinator[T]):
         self.data = state
         self._timers: dict[Callable[[], None], CALLBACK_TYPE] = {}
         self._subscriptions: list[CALLBACK_TYPE] = []
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._stopped = False
 
     async def async_start(self) -> None:
         """Load what is stored and begin to listen. All layers exist by now."""
@@ -38,7 +41,10 @@ class Layer[T](DataUpdateCoordinator[T]):
         """Run while the robot is connected. It may return early."""
 
     async def async_stop(self) -> None:
-        """End timers and subscriptions, and leave everything on disk."""
+        """End timers, tasks and subscriptions, and leave everything on disk."""
+        self._stopped = True
+        for task in self._tasks:
+            task.cancel()
         for stop in (*self._timers.values(), *self._subscriptions):
             stop()
         self._timers.clear()
@@ -50,7 +56,7 @@ class Layer[T](DataUpdateCoordinator[T]):
             self.async_set_updated_data(state)
 
     def follow[*Ts](
-        self, signal: SignalType[*Ts], listener: Callable[[*Ts], None]
+        self, signal: SignalType[*Ts], listener: Callable[[*Ts], object]
     ) -> None:
         """Listen to a signal until the layer stops."""
 
@@ -73,7 +79,18 @@ class Layer[T](DataUpdateCoordinator[T]):
             action()
 
         self.cancel(action)
-        self._timers[action] = async_call_later(self.hass, seconds, fire)
+        if not self._stopped:
+            self._timers[action] = async_call_later(self.hass, seconds, fire)
+
+    def spawn(self, work: Coroutine[None, None, None]) -> asyncio.Task[None]:
+        """Start a task that ends with the layer at the latest."""
+        entry = self.robot.config_entry
+        task = entry.async_create_background_task(
+            self.hass, work, self.name, eager_start=False
+        )
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+        return task
 
     def cancel(self, action: Callable[[], None]) -> None:
         """Drop the call to a method that is still to come."""

@@ -1,11 +1,15 @@
-"""The head's angles and the screen's brightness."""
+"""The head's angles, the screen's brightness and the time to fall asleep."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import override
 
-from homeassistant.components.number import NumberEntity, NumberEntityDescription
-from homeassistant.const import DEGREE, PERCENTAGE, EntityCategory
+from homeassistant.components.number import (
+    NumberEntity,
+    NumberEntityDescription,
+    NumberMode,
+)
+from homeassistant.const import DEGREE, PERCENTAGE, EntityCategory, UnitOfTime
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
@@ -51,6 +55,16 @@ NUMBERS = (
         native_unit_of_measurement=PERCENTAGE,
         read=lambda robot: robot.data.brightness,
         write=lambda robot, value: robot.async_change(unsent_brightness=value),
+    ),
+    RobotNumberDescription(
+        key="sleep_after",
+        stays_connected=True,
+        entity_category=EntityCategory.CONFIG,
+        mode=NumberMode.BOX,
+        native_max_value=720,
+        native_unit_of_measurement=UnitOfTime.MINUTES,
+        read=lambda robot: robot.data.settings.sleep_minutes,
+        write=lambda robot, value: robot.async_change(sleep_minutes=value),
     ),
 )
 

@@ -12,14 +12,16 @@ from .coordinator import loaded_robots
 async def async_answer_brain(
     hass: HomeAssistant, method: str, params: dict[str, Any]
 ) -> dict[str, Any]:
-    """Read or set the modes. An empty answer leaves the matter to the brain."""
+    """Answer about modes or the morning. An empty answer leaves it to the brain."""
     everyone = loaded_robots(hass)
-    if method not in {"scene.get", "scene.set"} or not everyone:
+    if method not in {"scene.get", "scene.set", "morning_brief"} or not everyone:
         return {}
     name = params.get("robot")
     robots = [
         each for each in everyone if name in (each.mac, each.device_id)
     ] or everyone
+    if method == "morning_brief":
+        return {"say": await robots[0].reflexes.morning.async_sentence()}
     if method == "scene.set":
         try:
             scene_mode = SceneMode(params["mode"]) if params.get("mode") else None
@@ -33,4 +35,7 @@ async def async_answer_brain(
                 led_mode=led_mode,
             )
     settings = robots[0].data.settings
-    return {"mode": settings.scene_mode or SceneMode.OFF, "led": settings.led_mode}
+    modes = {"mode": settings.scene_mode or SceneMode.OFF, "led": settings.led_mode}
+    if (title := robots[0].reflexes.festive.data) is None:
+        return modes
+    return modes | {"festive": {"active": True, "title": title}}

@@ -20,7 +20,7 @@ from .coordinator import RobotConfigEntry, RobotCoordinator
 from .entity import RobotEntity, RobotEntityDescription, supported
 from .parts import entities_of_parts, is_robot
 from .robot import Face, Feature
-from .settings import BackendKind, Settings
+from .settings import BackendKind, MotionLevel, Settings
 
 PARALLEL_UPDATES = 0
 
@@ -48,6 +48,13 @@ SELECTS = (
         entity_category=EntityCategory.CONFIG,
         choices=BackendKind,
         read=lambda settings: settings.voice,
+    ),
+    RobotSelectDescription(
+        key="motion",
+        stays_connected=True,
+        entity_category=EntityCategory.CONFIG,
+        choices=MotionLevel,
+        read=lambda settings: settings.motion,
     ),
     RobotSelectDescription(
         key="led_mode",

@@ -1,7 +1,5 @@
 """The battery, the Wi-Fi signal, waiting announcements and the brain's latency."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
 from typing import override
 
 from homeassistant.components.sensor import (
@@ -14,21 +12,13 @@ from homeassistant.const import PERCENTAGE, EntityCategory, UnitOfTime
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .coordinator import RobotConfigEntry, RobotState
-from .entity import RobotEntity, RobotEntityDescription, supported
+from .coordinator import RobotConfigEntry
+from .entity import RobotEntity, RobotSensor, RobotSensorDescription, supported
 from .parts import entities_of_parts, is_robot
 from .robot import Feature
 from .robot.models import WIFI_SIGNALS
 
 PARALLEL_UPDATES = 0
-
-
-@dataclass(frozen=True, kw_only=True)
-class RobotSensorDescription(RobotEntityDescription, SensorEntityDescription):
-    """How a sensor is read."""
-
-    entity_category: EntityCategory = EntityCategory.DIAGNOSTIC
-    read: Callable[[RobotState], int | str | None]
 
 
 SENSORS = (
@@ -38,16 +28,22 @@ SENSORS = (
         device_class=SensorDeviceClass.BATTERY,
         state_class=SensorStateClass.MEASUREMENT,
         native_unit_of_measurement=PERCENTAGE,
-        read=lambda state: state.status.battery,
+        entity_category=EntityCategory.DIAGNOSTIC,
+        read=lambda robot: robot.data.status.battery,
     ),
     RobotSensorDescription(
         key="wifi_signal",
         feature=Feature.STATUS,
         device_class=SensorDeviceClass.ENUM,
         options=list(WIFI_SIGNALS),
-        read=lambda state: state.status.wifi_signal,
+        entity_category=EntityCategory.DIAGNOSTIC,
+        read=lambda robot: robot.data.status.wifi_signal,
     ),
-    RobotSensorDescription(key="waiting", read=lambda state: state.waiting),
+    RobotSensorDescription(
+        key="waiting",
+        entity_category=EntityCategory.DIAGNOSTIC,
+        read=lambda robot: robot.data.waiting,
+    ),
 )
 LATENCY = SensorEntityDescription(
     key="latency",
@@ -73,17 +69,6 @@ async def async_setup_entry(
     async_add_entities(
         RobotSensor(coordinator, each) for each in supported(coordinator, SENSORS)
     )
-
-
-class RobotSensor(RobotEntity, SensorEntity):
-    """A reading."""
-
-    entity_description: RobotSensorDescription
-
-    @property
-    @override
-    def native_value(self) -> int | str | None:
-        return self.entity_description.read(self.coordinator.data)
 
 
 class LatencySensor(RobotEntity, SensorEntity):

@@ -7,6 +7,7 @@ from typing import Any
 
 import probatio
 from homeassistant.auth.permissions.const import POLICY_CONTROL
+from homeassistant.const import MAX_LENGTH_STATE_ENTITY_ID
 from homeassistant.core import (
     HomeAssistant,
     ServiceCall,
@@ -21,7 +22,8 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.service import async_extract_config_entry_ids
 from homeassistant.util.json import JsonObjectType
 
-from .action import EXPIRY, FLAG, MESSAGE, Action, Field, choice, number
+from . import fallback
+from .action import EXPIRY, FLAG, MESSAGE, Action, Field, choice, number, text
 from .avatars import actions as avatars
 from .body import Gesture
 from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT
@@ -40,14 +42,23 @@ CAPTION_SECONDS_RANGE = (1, 600)
 TARGET_KEYS = frozenset(map(str, cv.TARGET_SERVICE_FIELDS))
 
 
-async def _say(
+async def _say(  # noqa: PLR0913 - one for each field
     robot: RobotCoordinator,
     *,
     message: str,
     quiet: bool = False,
     expires_in: timedelta = DEFAULT_EXPIRY,
+    wait_for_presence: bool = False,
+    fallback_notifier: str | None = None,
 ) -> JsonObjectType:
-    announcement = Announcement(message=message, quiet=quiet)
+    if fallback_notifier and fallback_notifier not in fallback.notifiers(robot.hass):
+        raise mistake("no_notifier", name=fallback_notifier)
+    announcement = Announcement(
+        message=message,
+        quiet=quiet,
+        needs_presence=wait_for_presence,
+        notifier=fallback_notifier,
+    )
     return {
         "status": (await robot.conversation.announce(announcement, expires_in)).value
     }
@@ -84,7 +95,13 @@ async def _demo(robot: RobotCoordinator) -> None:
 ACTIONS = {
     "say": Action(
         _say,
-        {"message": MESSAGE, "quiet": FLAG, "expires_in": EXPIRY},
+        {
+            "message": MESSAGE,
+            "quiet": FLAG,
+            "expires_in": EXPIRY,
+            "wait_for_presence": FLAG,
+            "fallback_notifier": text(MAX_LENGTH_STATE_ENTITY_ID),
+        },
         SupportsResponse.OPTIONAL,
     ),
     "gesture": Action(

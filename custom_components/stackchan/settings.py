@@ -34,6 +34,14 @@ class BackendKind(StrEnum):
     BRAIN = "brain"
 
 
+class MotionLevel(StrEnum):
+    """How much the head moves by itself."""
+
+    OFF = "off"
+    CALM = "calm"
+    LIVELY = "lively"
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
     """Applied at every connection, so a robot that is away gets them later."""
@@ -44,6 +52,9 @@ class Settings:
     sight: bool = False
     voice: BackendKind = BackendKind.ASSIST
     voice_interruption: bool = False
+    motion: MotionLevel = MotionLevel.CALM
+    sleep_minutes: int = 18
+    ember: bool = False
     face: Face = Face.IDLE
     light: Light = field(default_factory=Light)
     pose: Pose | None = None
@@ -59,9 +70,12 @@ class Settings:
             scene_mode=data["scene_mode"] and SceneMode(data["scene_mode"]),
             led_mode=LedMode(data["led_mode"]),
             privacy=data["privacy"],
-            sight=data.get("sight", False),
-            voice=BackendKind(data.get("voice", BackendKind.ASSIST)),
-            voice_interruption=data.get("voice_interruption", False),
+            sight=data["sight"],
+            voice=BackendKind(data["voice"]),
+            voice_interruption=data["voice_interruption"],
+            motion=MotionLevel(data["motion"]),
+            sleep_minutes=int(data["sleep_minutes"]),
+            ember=data["ember"],
             face=Face(data["face"]),
             light=Light(
                 light["on"],

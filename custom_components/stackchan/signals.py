@@ -33,6 +33,15 @@ class Said:
     aloud: bool
 
 
+@dataclass(frozen=True, slots=True)
+class Waited:
+    """An announcement that had to wait has been delivered, or has expired."""
+
+    text: str
+    delivered: bool
+    notifier: str | None
+
+
 class Signals:
     """One robot's dispatcher signals."""
 
@@ -44,4 +53,8 @@ class Signals:
         self.said = SignalType[Said](f"{prefix}_said")
         self.decision = SignalType[ModeDecision](f"{prefix}_decision")
         self.latency = SignalType[dict[str, int]](f"{prefix}_latency")
+        # Home Assistant is running, and the robot's entities exist.
+        self.started = SignalType[()](f"{prefix}_started")
+        self.timer = SignalType[str | None](f"{prefix}_timer")
+        self.waited = SignalType[Waited](f"{prefix}_waited")
         self.policy = SignalType[()](f"{prefix}_policy")

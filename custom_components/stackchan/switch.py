@@ -1,5 +1,6 @@
-"""Privacy, and interruption by voice."""
+"""Settings that are on or off."""
 
+from dataclasses import dataclass
 from typing import Any, override
 
 from homeassistant.components.switch import SwitchEntity, SwitchEntityDescription
@@ -8,16 +9,24 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .coordinator import RobotConfigEntry
-from .entity import RobotEntity
+from .entity import RobotEntity, RobotEntityDescription, supported
 from .parts import entities_of_parts, is_robot
 
 PARALLEL_UPDATES = 0
 
-# As config entities they are not exposed to Assist, and so are out of a model's reach.
-SWITCHES = [
-    SwitchEntityDescription(key=setting, entity_category=EntityCategory.CONFIG)
-    for setting in ("privacy", "voice_interruption")
-]
+
+@dataclass(frozen=True, kw_only=True)
+class SettingSwitchDescription(RobotEntityDescription, SwitchEntityDescription):
+    """As config entities they are not exposed to Assist, and out of a model's reach."""
+
+    entity_category: EntityCategory = EntityCategory.CONFIG
+
+
+SWITCHES = (
+    SettingSwitchDescription(key="privacy"),
+    SettingSwitchDescription(key="voice_interruption"),
+    SettingSwitchDescription(key="ember", stays_connected=True),
+)
 
 
 async def async_setup_entry(
@@ -29,7 +38,10 @@ async def async_setup_entry(
     async_add_entities(entities_of_parts(entry, "switches"))
     if not is_robot(entry):
         return
-    async_add_entities(SettingSwitch(entry.runtime_data, each) for each in SWITCHES)
+    robot = entry.runtime_data
+    async_add_entities(
+        SettingSwitch(robot, each) for each in supported(robot, SWITCHES)
+    )
 
 
 class SettingSwitch(RobotEntity, SwitchEntity):

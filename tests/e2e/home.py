@@ -85,7 +85,7 @@ async def at_rest(robot):
             return False
         if robot.firmware is Firmware.FACTORY:
             return not robot.connected
-        return robot.connected and robot.avatar_set
+        return robot.connected and robot.avatar_set and robot.blinking
 
     await robot.until(resting, PATIENCE_SECONDS)
 

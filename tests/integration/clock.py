@@ -14,7 +14,8 @@ OVERSHOOT_SECONDS = 1e-4
 class Clock:
     """With `leaping` on, it jumps to the next timer whenever all else is waiting.
 
-    Another process cannot keep up, so turn `leaping` off while a brain or ffmpeg works.
+    It waits for the loop's own threads and child processes. It cannot see a brain at
+    work, so turn `leaping` off meanwhile.
     """
 
     def __init__(self, loop, monkeypatch):
@@ -23,6 +24,9 @@ class Clock:
         self._jobs = 0
         self._select = loop._selector.select  # noqa: SLF001
         self._run_in_executor = loop.run_in_executor
+        self._subprocess_exec = loop.subprocess_exec
+        self._children = []
+        loop.set_debug(False)  # It would make a day take minutes.
         monotonic, wall = time.monotonic, time.time
 
         def timestamp():
@@ -42,6 +46,7 @@ class Clock:
             (event, "time_tracker_utcnow", utcnow),
             (event, "time_tracker_timestamp", timestamp),
             (loop, "run_in_executor", self._count_job),
+            (loop, "subprocess_exec", self._note_child),
             (loop._selector, "select", self._select_or_leap),  # noqa: SLF001
         ):
             monkeypatch.setattr(owner, name, value)
@@ -67,8 +72,14 @@ class Clock:
         job.add_done_callback(done)
         return job
 
+    async def _note_child(self, *arguments, **options):
+        child, protocol = await self._subprocess_exec(*arguments, **options)
+        self._children.append(child)
+        return child, protocol
+
     def _select_or_leap(self, timeout):
-        if not self.leaping or self._jobs or not timeout:
+        busy = self._jobs or not all(child.is_closing() for child in self._children)
+        if busy or not self.leaping or not timeout:
             return self._select(timeout)
         if not (events := self._select(0)):
             self._leapt += timeout + OVERSHOOT_SECONDS

@@ -99,6 +99,15 @@ class Device:
     async def reload(self):
         assert await self.hass.config_entries.async_reload(self.entry.entry_id)
 
+    async def configure(self, page, **values):
+        """Submit a page of the options, and return the flow's next step."""
+        options = self.hass.config_entries.options
+        flow = (await options.async_init(self.entry.entry_id))["flow_id"]
+        await options.async_configure(flow, {"next_step_id": page})
+        result = await options.async_configure(flow, values)
+        await self.hass.async_block_till_done()
+        return result
+
     def calls(self, tool):
         return [
             call.arguments for call in self.robot.tool_calls if call.name.endswith(tool)

@@ -13,6 +13,8 @@ from homeassistant.helpers import llm
 from custom_components.stackchan.body import Gesture
 from custom_components.stackchan.const import DOMAIN
 
+pytestmark = pytest.mark.usefixtures("clock")
+
 
 async def test_each_gesture_is_different_and_ends_at_rest(mcp):
     await mcp.act("look", yaw=80, pitch=10)

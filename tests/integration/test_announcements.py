@@ -15,6 +15,8 @@ from simulator import Firmware, State
 
 from .stand_ins import REQUEST, YES, audible_seconds, loudness
 
+pytestmark = pytest.mark.usefixtures("clock")
+
 
 async def test_say_returns_when_the_last_word_has_been_heard(home, mcp):
     home.voice.seconds = 3

@@ -13,6 +13,8 @@ from simulator import Firmware, State
 
 from .stand_ins import REQUEST, YES, audible_seconds, samples_of
 
+pytestmark = pytest.mark.usefixtures("clock")
+
 LONG_OPENING = "This opening is long enough for Assist to start streaming the reply. "
 
 
@@ -56,7 +58,7 @@ async def test_the_wake_word_keeps_working_and_entities_stay_available(home, mcp
 
     assert len(home.agent.requests) == 2
     assert all(each.data["new_state"].state != "unavailable" for each in changes)
-    assert mcp.robot.avatar_loads == 1
+    assert mcp.robot.avatar_loads == 2
     assert mcp.state("connected") == "on"
 
 

@@ -1,19 +1,18 @@
 """Each entity, and what the robot does about it."""
 
 import asyncio
-from datetime import timedelta
 
 import pytest
 from homeassistant.exceptions import ServiceValidationError
-from homeassistant.util import dt as dt_util
 from pytest_homeassistant_custom_component.common import (
     async_capture_events,
-    async_fire_time_changed,
 )
 
 from custom_components.stackchan import upkeep
 from custom_components.stackchan.diagnostics import async_get_config_entry_diagnostics
 from simulator import Firmware
+
+pytestmark = pytest.mark.usefixtures("clock")
 
 EVERY_ROBOT_HAS = {
     *(
@@ -142,22 +141,6 @@ async def test_a_slow_robot_gets_the_latest_state_and_no_backlog(mcp):
         await asyncio.sleep(0)
     await mcp.until(lambda: mcp.robot.yaw == 30)
     assert len(mcp.calls("set_head_angles")) <= 5
-
-
-async def test_touches_are_told_apart_by_duration_and_show_presence(home, mcp):
-    assert mcp.state("presence") == "unknown"
-    for duration_ms, kind in ((450, "pat"), (1200, "stroke")):
-        mcp.robot.pat(duration_ms)
-        await mcp.until(lambda kind=kind: mcp.attributes("touch")["event_type"] == kind)
-        assert mcp.attributes("touch")["duration_ms"] == duration_ms
-    assert mcp.state("presence") == "on"
-
-    await mcp.robot.power_off()
-    await mcp.until(lambda: mcp.state("connected") == "off")
-    async_fire_time_changed(home.hass, dt_util.utcnow() + timedelta(minutes=4))
-    assert mcp.state("presence") == "on"
-    async_fire_time_changed(home.hass, dt_util.utcnow() + timedelta(minutes=6))
-    await mcp.until(lambda: mcp.state("presence") == "off")
 
 
 async def test_polling_writes_a_state_only_when_a_reading_changes(home, monkeypatch):

@@ -13,6 +13,8 @@ from simulator import Firmware
 
 from .stand_ins import REQUEST
 
+pytestmark = pytest.mark.usefixtures("clock")
+
 JUNK = [
     "{",
     "[" * 50_000,
@@ -169,13 +171,6 @@ async def test_a_reboot_just_after_a_talk_brings_the_face_again(home):
     await device.until(lambda: not device.robot.connected)
     await device.robot.reboot()
     await device.until(lambda: device.robot.avatar_set)
-
-
-async def test_a_clock_that_went_backwards_brings_the_face_again(mcp):
-    touch = {"type": "stackchan-event", "event_type": "touch", "duration_ms": 500}
-    for uptime_ms in (90_000, 4_000):
-        await mcp.robot.send_raw(json.dumps(touch | {"ts": uptime_ms}))
-    await mcp.until(lambda: mcp.robot.avatar_loads == 2 and mcp.robot.blinking)
 
 
 async def test_other_firmware_changes_the_entities(home, mcp):

@@ -11,6 +11,8 @@ from simulator import Firmware, State
 
 from .stand_ins import REQUEST, samples_of
 
+pytestmark = pytest.mark.usefixtures("clock")
+
 
 def wrong(code):
     return f"{(int(code) + 1) % 10**6:06}"

@@ -12,6 +12,8 @@ from simulator import Firmware, State
 
 from .stand_ins import REQUEST, loudness
 
+pytestmark = pytest.mark.usefixtures("clock")
+
 DARK = {(0, 0, 0)}
 
 

@@ -10,6 +10,8 @@ from custom_components.stackchan.understanding import Answer, confirmation
 
 from .house import House
 
+pytestmark = pytest.mark.usefixtures("clock")
+
 ON, OFF = "intent__HassTurnOn", "intent__HassTurnOff"
 POSITION = "intent__HassSetPosition"
 UNLOCKED = [("unlock", "lock.front_door")]

@@ -1,15 +1,15 @@
 """The policy, and one arbiter for each output of a robot."""
 
 from .arbiter import Priority
-from .body import Body
-from .gestures import Gesture
+from .body import Activity, Body
+from .gestures import Gesture, Move
 from .interruption import Interrupter
-from .leds import LISTENING_RING, Effect, Light
+from .leds import Effect, Light
 from .policy import Audience, LedMode, Policy, SceneMode
 from .sound import Sound, SoundError, WavStream
 
 __all__ = [
-    "LISTENING_RING",
+    "Activity",
     "Audience",
     "Body",
     "Effect",
@@ -17,6 +17,7 @@ __all__ = [
     "Interrupter",
     "LedMode",
     "Light",
+    "Move",
     "Policy",
     "Priority",
     "SceneMode",

@@ -19,11 +19,18 @@ type Step[T] = tuple[T, float]
 class Priority(IntEnum):
     """Who wins an output. Among equals, the latest claim does."""
 
+    RESTING = auto()
+    BACKGROUND = auto()
     AMBIENT = auto()
     USER = auto()
+    AFTERGLOW = auto()
     CONVERSATION = auto()
     EXPRESSION = auto()
     NOTICE = auto()
+
+
+# Told the winner's owner, priority and value.
+type Watcher[T] = Callable[[str | None, Priority, T], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,26 +41,30 @@ class Claim[T]:
     steps: Sequence[Step[T]]
     started_at: float
     repeat: bool = False
+    # Played once, before the steps.
+    lead_in: Sequence[Step[T]] = ()
 
     @property
     def ends_at(self) -> float:
         """When the claim lapses by itself."""
-        return math.inf if self.repeat else self.started_at + self._seconds
-
-    @property
-    def _seconds(self) -> float:
-        return sum(seconds for _, seconds in self.steps)
+        if self.repeat:
+            return math.inf
+        return self.started_at + _length(self.lead_in) + _length(self.steps)
 
     def at(self, now: float) -> tuple[T, float]:
         """Return the value due now, and when the next one is."""
         elapsed = now - self.started_at
-        if self.repeat:
-            elapsed %= self._seconds
-        for value, seconds in self.steps:
+        if self.repeat and elapsed >= (leading := _length(self.lead_in)):
+            elapsed = leading + (elapsed - leading) % _length(self.steps)
+        for value, seconds in (*self.lead_in, *self.steps):
             if elapsed < seconds:
                 return value, now + seconds - elapsed
             elapsed -= seconds
         return self.steps[-1][0], now
+
+
+def _length[T](steps: Sequence[Step[T]]) -> float:
+    return sum(seconds for _, seconds in steps)
 
 
 class Arbiter[T]:
@@ -76,6 +87,7 @@ class Arbiter[T]:
         self._now = asyncio.get_running_loop().time
         self._claims: dict[str, Claim[T]] = {}
         self._shown: tuple[T] | None = None
+        self._watchers: list[Watcher[T]] = []
         self._changed = asyncio.Event()
         self._settled = asyncio.Event()
         self._released = asyncio.Event()
@@ -93,11 +105,12 @@ class Arbiter[T]:
         steps: Sequence[Step[T]],
         *,
         repeat: bool = False,
+        lead_in: Sequence[Step[T]] = (),
     ) -> None:
         """Claim the output for a timeline, replacing the owner's earlier claim."""
         self.release(owner)
         self.ever_claimed = True
-        self._claims[owner] = Claim(priority, steps, self._now(), repeat)
+        self._claims[owner] = Claim(priority, steps, self._now(), repeat, lead_in)
         self.reconsider()
 
     def revise(self, owner: str, steps: Sequence[Step[T]]) -> None:
@@ -120,6 +133,22 @@ class Arbiter[T]:
         if self._claims.pop(owner, None):
             self._released.set()
             self.reconsider()
+
+    def clear(self, up_to: Priority) -> None:
+        """End every claim of a priority, or of a lower one."""
+        for owner, claim in list(self._claims.items()):
+            if claim.priority <= up_to:
+                self.release(owner)
+
+    def claimed(self, owner: str) -> T | None:
+        """Return the value that an owner's claim has now, winning or not."""
+        claim, now = self._claims.get(owner), self._now()
+        return claim.at(now)[0] if claim and now < claim.ends_at else None
+
+    def watch(self, watcher: Watcher[T]) -> Callable[[], None]:
+        """Report each new winner or value, while connected. Return how to stop."""
+        self._watchers.append(watcher)
+        return lambda: self._watchers.remove(watcher)
 
     def forget(self) -> None:
         """Send the winner again, because the robot may show something else."""
@@ -154,20 +183,18 @@ class Arbiter[T]:
 
     def wanted(self) -> tuple[T, float]:
         """Return what should show now, and until when."""
-        now = self._now()
-        self._claims = {
-            owner: claim for owner, claim in self._claims.items() if now < claim.ends_at
-        }
-        if not self._claims or not self._allowed():
-            return self._resting, math.inf
-        latest_first = reversed(self._claims.values())
-        return max(latest_first, key=lambda claim: claim.priority).at(now)
+        return self._winner()[2:]
 
     async def drive(self, robot: Robot) -> None:
         """Keep the robot showing the winner, for as long as it is connected."""
+        reported = None
         while not robot.closed.is_set():
             self._changed.clear()
-            value, until = self.wanted()
+            owner, priority, value, until = self._winner()
+            if reported != (owner, value) or self._shown is None:
+                reported = (owner, value)
+                for watcher in self._watchers:
+                    watcher(owner, priority, value)
             if self._shown != (value,):
                 await self._show(robot, value)
                 continue
@@ -175,6 +202,17 @@ class Arbiter[T]:
             with suppress(TimeoutError):
                 async with asyncio.timeout_at(until if math.isfinite(until) else None):
                     await self._changed.wait()
+
+    def _winner(self) -> tuple[str | None, Priority, T, float]:
+        now = self._now()
+        self._claims = {
+            owner: claim for owner, claim in self._claims.items() if now < claim.ends_at
+        }
+        if not self._claims or not self._allowed():
+            return None, Priority.RESTING, self._resting, math.inf
+        latest_first = reversed(self._claims.items())
+        owner, claim = max(latest_first, key=lambda item: item[1].priority)
+        return owner, claim.priority, *claim.at(now)
 
     async def _show(self, robot: Robot, value: T) -> None:
         self._settled.clear()

@@ -2,8 +2,9 @@
 
 import asyncio
 import math
-from collections.abc import Coroutine
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
+from enum import StrEnum
 from typing import Any
 
 from ..robot import (
@@ -19,6 +20,7 @@ from ..robot import (
 )
 from .arbiter import Arbiter, Priority, Step
 from .captions import Page, paginate
+from .decay import Decay
 from .gestures import CHOREOGRAPHIES, Gesture, Move
 from .leds import PRIVACY_FLASH, PRIVACY_RING, Effect, Light
 from .policy import Policy
@@ -40,12 +42,24 @@ TOUR = (
 TOUR_PAUSE_SECONDS = 0.5
 
 
+class Activity(StrEnum):
+    """The robot's part in a conversation, apart from thinking, which is a face."""
+
+    LISTENING = "listening"
+    SPEAKING = "speaking"
+
+
 class Body:
     """Everything that a robot shows, kept across its connections."""
 
     def __init__(self, profile: Profile) -> None:
         self.policy = Policy()
         self.speaker = Speaker(lambda: self.policy)
+        self.decay = Decay()
+        self.activity: Activity | None = None
+        self.on_activity: Callable[[], None] = lambda: None
+        # Called whenever anyone uses the body, which keeps it awake.
+        self.on_stir: Callable[[], None] = lambda: None
         self._profile = profile
         self._resting_pose = profile.firmware.home_pose
         self._aimed_at = -math.inf
@@ -69,7 +83,7 @@ class Body:
             send=_set_blinking,
             allowed=lambda: self.policy.may_act_unprompted,
         )
-        self.blinking.hold("alive", Priority.AMBIENT, value=True)
+        self.blinking.hold("alive", Priority.RESTING, value=True)
         self._outputs: list[Arbiter[Any]] = [self.caption] + [
             arbiter
             for feature, arbiter in (
@@ -129,20 +143,33 @@ class Body:
 
     def set_face(self, face: Face) -> None:
         """Rest on the user's choice of face."""
+        self.on_stir()
         self.face.release("expression")
-        self.face.hold("user", Priority.USER, face)
+        self.face.release("afterglow")
+        if face is Face.IDLE:
+            self.face.release("user")
+        else:
+            self.face.hold("user", Priority.USER, face)
+
+    def set_activity(self, activity: Activity | None) -> None:
+        """Show what it is doing in a conversation."""
+        self.activity = activity
+        self.on_stir()
+        self.on_activity()
 
     def look(self, pose: Pose) -> None:
         """Rest the head in a pose."""
         self._aimed_at = asyncio.get_running_loop().time()
-        self.head.release("expression")
+        self.on_stir()
+        self.head.clear(up_to=Priority.EXPRESSION)
         self.turn(Move(pose))
         self.head.forget()  # A hand, or the factory firmware, may have moved it.
 
     def turn(self, move: Move) -> None:
         """Rest the head in a pose of the robot's own choosing."""
         self._resting_pose = move.pose
-        self.head.hold("rest", Priority.AMBIENT, move)
+        self.head.clear(up_to=Priority.BACKGROUND)
+        self.head.hold("rest", Priority.RESTING, move)
 
     @property
     def pose(self) -> Pose:
@@ -154,20 +181,39 @@ class Body:
         """Whether the user has lately aimed the head, so that it should stay."""
         return asyncio.get_running_loop().time() < self._aimed_at + AIM_SECONDS
 
-    def express(self, face: Face, seconds: float) -> None:
-        """Show a face for a while."""
+    def express(
+        self,
+        face: Face,
+        seconds: float | None = None,
+        *,
+        then: Face | None = None,
+        fades: bool = True,
+    ) -> None:
+        """Show a face, by default for its own time, and let it fade back to rest."""
+        self.on_stir()
+        (_, own_seconds), *fading = self.decay.after(face) or [(face, 0.0)]
+        seconds = own_seconds if seconds is None else seconds
+        if then is not None:
+            fading = self.decay.after(then)
         self.face.hold("expression", Priority.EXPRESSION, face, seconds)
+        # What it fades through gives way to a conversation.
+        steps = [(face, seconds), *(fading if fades else ())]
+        self.face.play("afterglow", Priority.AFTERGLOW, steps)
 
     def gesture(self, gesture: Gesture) -> None:
         """Start a gesture."""
         choreography = CHOREOGRAPHIES[gesture]
         self.express(choreography.face, choreography.seconds + FACE_LINGER_SECONDS)
-        self.head.play(
-            "expression", Priority.EXPRESSION, choreography.moves(self._resting_pose)
-        )
+        self.move(gesture)
+
+    def move(self, gesture: Gesture) -> None:
+        """Start a gesture's movement, without its face."""
+        moves = CHOREOGRAPHIES[gesture].moves(self._resting_pose)
+        self.head.play("expression", Priority.EXPRESSION, moves)
 
     def tour(self) -> None:
         """Start showing off every gesture, face and colour."""
+        self.on_stir()
         faces: list[Step[Face | None]] = [(Face.SURPRISED, 1.0)]
         moves = [(Move(self._resting_pose), 1.0)]
         for choreography in map(CHOREOGRAPHIES.__getitem__, TOUR):
@@ -191,6 +237,7 @@ class Body:
         self, text: str, seconds: float | None = None, *, lift_avatar: bool = False
     ) -> None:
         """Start showing text, page by page."""
+        self.on_stir()
         pages = paginate(text, seconds)
         self.caption.play("text", Priority.USER, pages)
         if lift_avatar:

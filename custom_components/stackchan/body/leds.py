@@ -10,11 +10,14 @@ from .arbiter import Step
 
 FRAME_SECONDS = 0.1
 CYCLE_FRAMES = 36
+EMBER_FRAME_SECONDS = 0.6
+MAX_FADE_FRAMES = 30
+# A fade ends when this share of the way is left.
+FADE_REMAINDER = 0.05
 CHASE_TAIL = (1.0, 0.5, 0.2, 0.08)
 # The MCP firmware keeps five bits of a channel, so anything less is dark.
 DIMMEST_LEVEL = 8
 
-LISTENING_RING: Ring = ((0, 96, 48),) * LED_COUNT
 PRIVACY_RING: Ring = ((48, 0, 0),) * LED_COUNT
 PRIVACY_FLASH: list[Step[Ring]] = [
     (((255, 0, 0),) * LED_COUNT, 0.3),
@@ -30,6 +33,7 @@ class Effect(StrEnum):
     BLINK = "blink"
     RAINBOW = "rainbow"
     CHASE = "chase"
+    EMBER = "ember"
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +53,9 @@ class Light:
                 return [(self._glow(1), math.inf)]
             case Effect.BLINK:
                 return [(self._glow(1), 0.5), (DARK_RING, 0.5)]
+            case Effect.EMBER:
+                shares = (0.8 + 0.2 * math.cos(math.tau * p) for p in phases[::3])
+                return [(self._glow(share), EMBER_FRAME_SECONDS) for share in shares]
             case Effect.BREATHE:
                 rings = [
                     self._glow(0.55 + 0.45 * math.cos(math.tau * p)) for p in phases
@@ -75,3 +82,22 @@ class Light:
         factor = share * max(self.brightness, DIMMEST_LEVEL) / 255
         red, green, blue = (round(level * factor) for level in color)
         return red, green, blue
+
+
+def fade(start: Ring, end: Ring, share: float) -> list[Step[Ring]]:
+    """Return frames that each go a share of the way that is left. Zero means a cut."""
+    remainders = ((1 - share) ** frame for frame in range(1, MAX_FADE_FRAMES))
+    return [
+        (
+            tuple(_mix(*pair, left) for pair in zip(start, end, strict=True)),
+            FRAME_SECONDS,
+        )
+        for left in remainders
+        if share and left > FADE_REMAINDER
+    ]
+
+
+def _mix(start: Color, end: Color, left: float) -> Color:
+    pairs = zip(start, end, strict=True)
+    red, green, blue = (round(new + (old - new) * left) for old, new in pairs)
+    return red, green, blue

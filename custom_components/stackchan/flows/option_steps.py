@@ -3,6 +3,9 @@
 from typing import Any
 
 from homeassistant.config_entries import ConfigFlowResult, OptionsFlow
+from homeassistant.helpers import selector
+
+LINES = selector.TextSelector(selector.TextSelectorConfig(multiline=True))
 
 
 class OptionSteps(OptionsFlow):

@@ -4,7 +4,6 @@ from typing import Any
 
 import probatio
 from homeassistant.config_entries import ConfigFlowResult
-from homeassistant.helpers import selector
 
 from ..understanding.aliases import (
     CONF_ALIASES,
@@ -15,9 +14,9 @@ from ..understanding.aliases import (
 )
 from ..understanding.matching import MAX_COMMAND_CHARACTERS
 from ..understanding.phrases import Command
-from . import avatar_options, life_options, sight_options
+from . import avatar_options, life_options, reflex_options, sight_options
+from .option_steps import LINES
 
-LINES = selector.TextSelector(selector.TextSelectorConfig(multiline=True))
 OPTIONS_FORM = probatio.Schema(
     {
         probatio.Optional(CONF_ALIASES): LINES,
@@ -32,13 +31,21 @@ PLACEHOLDERS = {
 
 
 class RobotOptionsFlow(
-    sight_options.SightSteps, avatar_options.AvatarSteps, life_options.LifeSteps
+    reflex_options.ReflexSteps,
+    sight_options.SightSteps,
+    avatar_options.AvatarSteps,
+    life_options.LifeSteps,
 ):
     """The menu, and the user's own phrases."""
 
     async def async_step_init(self, _user_input: None = None) -> ConfigFlowResult:
         """Offer the pages."""
-        pages = [*sight_options.MENU, *avatar_options.MENU, *life_options.MENU]
+        pages = [
+            *reflex_options.MENU,
+            *sight_options.MENU,
+            *avatar_options.MENU,
+            *life_options.MENU,
+        ]
         return self.async_show_menu(step_id="init", menu_options=[*pages, "phrases"])
 
     async def async_step_phrases(

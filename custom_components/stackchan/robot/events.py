@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 
+SHORTEST_SWUNG_MS = 400
+SWING_SECONDS = 1.5
+
 
 class Output(Enum):
     """A part of the body that the firmware also writes to."""
@@ -24,6 +27,11 @@ class Touched:
 
     duration_ms: int
     uptime_ms: int
+
+    @property
+    def swing_seconds(self) -> float:
+        """For how long the firmware now swings the head by itself."""
+        return SWING_SECONDS if self.duration_ms >= SHORTEST_SWUNG_MS else 0.0
 
 
 @dataclass(frozen=True, slots=True)

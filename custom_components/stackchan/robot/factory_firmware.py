@@ -1,6 +1,6 @@
 """A robot on M5Stack's own firmware, connected only during a conversation."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import override
 
 from .errors import RobotRefusedError
@@ -9,6 +9,7 @@ from .robot import COMMON_FEATURE_TOOLS, HEAD_TOOL, Robot
 
 LED_TOOL = "self.robot.set_led_color"
 MAX_LED_LEVEL = 168
+MAX_REMINDER_SECONDS = 86_400
 # Its speed is a spring's stiffness, from 100 to 1000.
 STIFFNESS_PER_DEGREE_PER_SECOND = 2.5
 # It has no surprised or embarrassed face, and shows unknown names as neutral.
@@ -43,6 +44,20 @@ class FactoryRobot(Robot):
         levels = (round(level * MAX_LED_LEVEL / 255) for level in ring[0])
         arguments = dict(zip(("red", "green", "blue"), levels, strict=True))
         await self._link.mcp.call(LED_TOOL, arguments)
+
+    async def create_reminder(self, seconds: int, message: str) -> None:
+        """Have it chime later by itself, if it can count that far."""
+        if 0 < seconds <= MAX_REMINDER_SECONDS:
+            arguments = {"duration_seconds": seconds, "message": message}
+            await self._link.mcp.call("self.robot.create_reminder", arguments)
+
+    async def stop_reminders(self, messages: Container[str]) -> None:
+        """Stop those with one of our messages. Its ids start over at each boot."""
+        listed = await self._link.mcp.call("self.robot.get_reminders")
+        for reminder in listed if isinstance(listed, list) else ():
+            match reminder:
+                case {"id": int(key), "message": str(message)} if message in messages:
+                    await self._link.mcp.call("self.robot.stop_reminder", {"id": key})
 
     @override
     async def _open_microphone(self, may_open: Callable[[], bool]) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from typing import override
 
@@ -11,8 +11,10 @@ from yarl import URL
 from .avatar_loader import AvatarLoader
 from .caption_tool import CaptionTool
 from .errors import RobotRefusedError
-from .events import Output, Touched
+from .events import SWING_SECONDS, Output, Touched
+from .imu_tool import acceleration, find_imu_tool
 from .link import Link
+from .lips import SEQUENCE_TOOL, Lips
 from .mcp import ToolSchemas
 from .models import Face, Feature, Firmware, Pose, Ring
 from .protocol import AvatarLoaded, Message
@@ -23,8 +25,9 @@ FACE_TOOL = "self.display.set_avatar"
 BLINK_TOOL = "self.display.set_blink"
 ALL_LEDS_TOOL = "self.led.set_all"
 EACH_LED_TOOL = "self.led.set_many"
-# The firmware answers a touch by itself: it swings the head, then resets the face.
-TOUCH_REACTION_SECONDS = {Output.HEAD: 1.6, Output.FACE: 3.2}
+# Three seconds after a touch the firmware resets the face. We undo that at once, so
+# that it hardly shows, and once more in case its timer was late.
+FACE_RESET_SECONDS = (3.01, 3.3)
 
 
 class McpRobot(Robot):
@@ -48,6 +51,8 @@ class McpRobot(Robot):
         self.avatar = AvatarLoader(
             link, lambda: self._origin, lambda: self._overwritten(Output.FACE)
         )
+        self._imu_tool = find_imu_tool(tools)
+        self._lips = Lips(link.mcp)
         self._going_idle = False
         self._touch_timers: list[asyncio.TimerHandle] = []
         super().__init__(link, version, tools, origin)
@@ -87,6 +92,10 @@ class McpRobot(Robot):
         """Start or stop blinking, which is off after a boot or an avatar load."""
         await self._call_if_listed(BLINK_TOOL, enabled=enabled)
 
+    async def read_acceleration(self) -> float:
+        """Return how hard it is being moved, gravity included, in its own unit."""
+        return acceleration(await self._call_if_listed(self._imu_tool or ""))
+
     @override
     async def stop_listening(self) -> None:
         await self._await_own_listening()
@@ -110,6 +119,7 @@ class McpRobot(Robot):
     @override
     async def show_face(self, face: Face | None) -> None:
         await self._link.mcp.call(FACE_TOOL, {"face": face or "off"})
+        self._lips.repeat()
 
     @override
     async def move_head(self, pose: Pose, degrees_per_second: int) -> None:
@@ -139,6 +149,22 @@ class McpRobot(Robot):
             self._link.send({"type": "listen", "state": "start", "mode": "manual"})
 
     @override
+    async def _voice(self, frames: AsyncIterator[bytes]) -> None:
+        if SEQUENCE_TOOL not in self._tools:
+            await super()._voice(frames)
+            return
+        moving = asyncio.create_task(self._lips.move(), eager_start=True)
+        try:
+            await self._playback.play(frames, self._lips.add)
+            await self._playback.finished()
+        finally:
+            moving.cancel()
+
+    @override
+    def _features(self, tools: ToolSchemas) -> frozenset[Feature]:
+        return super()._features(tools) | ({Feature.IMU} if self._imu_tool else set())
+
+    @override
     def _speech_stopped(self) -> None:
         self._going_idle = True
         # A layered set keeps showing its closed-mouth frame.
@@ -150,11 +176,14 @@ class McpRobot(Robot):
             self.avatar.take(message)
         elif isinstance(message, Touched) and self._listener is not None:
             self._cancel_touch_timers()
+            resets = [(seconds, Output.FACE) for seconds in FACE_RESET_SECONDS]
+            # A swing from an earlier touch may not be over either.
+            resets.append((SWING_SECONDS, Output.HEAD))
             self._touch_timers = [
                 asyncio.get_running_loop().call_later(
                     seconds, self._overwritten, output
                 )
-                for output, seconds in TOUCH_REACTION_SECONDS.items()
+                for seconds, output in resets
             ]
         super()._handle(message)
 

@@ -38,6 +38,7 @@ class Feature(StrEnum):
     CAMERA = "camera"
     FACE = "face"
     HEAD = "head"
+    IMU = "imu"
     LEDS = "leds"
     SINGLE_LEDS = "single_leds"
     STATUS = "status"

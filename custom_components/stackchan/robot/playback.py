@@ -34,8 +34,10 @@ class Playback:
         self._ends_at = 0.0
         self._slowest_probe_seconds = 0.0
 
-    async def play(self, frames: AsyncIterator[bytes]) -> None:
-        """Send every frame, taking each from the source only when it is due."""
+    async def play(
+        self, frames: AsyncIterator[bytes], on_frame: Callable[[bytes, float], None]
+    ) -> None:
+        """Send every frame when it is due, and tell `on_frame` when it will play."""
         encoder = Encoder()
         sent = arrived = 0
         probes: deque[asyncio.Task[RobotError | None]] = deque()
@@ -44,6 +46,7 @@ class Playback:
             async for frame in frames:
                 self._send(encoder.encode(frame))
                 self._ends_at = max(self._ends_at, self._now()) + FRAME_SECONDS
+                on_frame(frame, self._ends_at - FRAME_SECONDS)
                 sent += 1
                 if sent % PROBE_EVERY_FRAMES == 0:
                     probes.append(asyncio.create_task(self._time_probe()))

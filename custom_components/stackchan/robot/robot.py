@@ -51,12 +51,7 @@ class Robot(ABC):
     def __init__(
         self, link: Link, version: str, tools: ToolSchemas, origin: URL
     ) -> None:
-        features = frozenset(
-            feature
-            for feature, tool in self._feature_tools.items()
-            if tool is None or tool in tools
-        )
-        self.profile = Profile(self.firmware, version, features)
+        self.profile = Profile(self.firmware, version, self._features(tools))
         self.closed = link.closed
         self.camera = Camera(link.mcp)
         self._link = link
@@ -136,8 +131,7 @@ class Robot(ABC):
         try:
             await self._catch_up()  # Frames are dropped until the start takes effect.
             self._overwritten(Output.LEDS)
-            await self._playback.play(frames)
-            await self._playback.finished()
+            await self._voice(frames)
         finally:
             self._speaking = False
             self._link.send({"type": "tts", "state": "stop"})
@@ -186,6 +180,17 @@ class Robot(ABC):
     @abstractmethod
     def _speech_stopped(self) -> None:
         """Follow what the firmware does on `tts stop`."""
+
+    async def _voice(self, frames: AsyncIterator[bytes]) -> None:
+        await self._playback.play(frames, on_frame=lambda _pcm, _plays_at: None)
+        await self._playback.finished()
+
+    def _features(self, tools: ToolSchemas) -> frozenset[Feature]:
+        return frozenset(
+            feature
+            for feature, tool in self._feature_tools.items()
+            if tool is None or tool in tools
+        )
 
     def _show_chat_text(self, text: str) -> None:
         self._link.send({"type": "tts", "state": "sentence_start", "text": text})

@@ -62,6 +62,7 @@ class Conversation:
         self._reachable = False
         self._summoned = False
         self._hushed = False
+        self._at_rest = True
         self._follow_up_due = False
         self._follow_ups_left = 0
         self._media: Sound | None = None
@@ -78,9 +79,19 @@ class Conversation:
         )
 
     @property
+    def busy(self) -> bool:
+        """Whether a conversation, or a sound, is under way or about to be."""
+        return self._summoned or not self._at_rest or self._body.speaker.playing
+
+    @property
     def in_turn(self) -> bool:
         """Whether someone has begun a request that is not yet answered."""
         return Stage.HEARING <= self._exchange.stage < Stage.DONE
+
+    @property
+    def answering(self) -> bool:
+        """Whether a request has been heard to its end, and is being answered."""
+        return Stage.THINKING <= self._exchange.stage < Stage.DONE
 
     def set_reachable(self, *, reachable: bool) -> None:
         """Note whether the robot is connected, or at least expected back shortly."""
@@ -114,15 +125,20 @@ class Conversation:
             self._backends.current.check_voice()  # Refuse now what could never be said.
         letter = self._outbox.add(announcement, expires_in)
         # The caller may be the very intent that the turn is waiting for.
-        deadlock = Stage.THINKING <= self._exchange.stage < Stage.DONE
+        deadlock = self.answering and not (
+            announcement.unprompted or announcement.urgent
+        )
         try:
             if self._reachable and not deadlock:
                 with suppress(TimeoutError):
                     async with asyncio.timeout(MAX_CALLER_WAIT_SECONDS):
                         await letter.answered.wait()
         finally:
-            if announcement.is_question and letter.result is Outcome.QUEUED:
-                self._outbox.finish(letter, failure("cannot_ask"))
+            if announcement.is_fleeting and letter.result is Outcome.QUEUED:
+                question = announcement.is_question
+                self._outbox.finish(
+                    letter, failure("cannot_ask") if question else Outcome.DROPPED
+                )
         if isinstance(letter.result, HomeAssistantError):
             raise letter.result
         if letter.result is Outcome.QUEUED:
@@ -166,6 +182,7 @@ class Conversation:
             while not robot.closed.is_set():
                 self._something_changed.clear()
                 self._should_yield = lambda: False
+                self._at_rest = False
                 try:
                     async with self._activity.block():
                         if await self._do_next(robot):
@@ -173,7 +190,7 @@ class Conversation:
                 except RobotError as error:
                     _LOGGER.debug("The robot did not follow: %s", error)
         finally:
-            self._summoned = False
+            self._summoned, self._at_rest = False, True
 
     async def _do_next(self, robot: Robot) -> bool:
         """Do the most urgent thing, and return whether it is time to hang up."""
@@ -214,6 +231,7 @@ class Conversation:
             await self._body.settle()
             return True
         else:
+            self._at_rest = True
             await self._something_changed.wait()
         return False
 
@@ -249,7 +267,13 @@ class Conversation:
         self._backends.assist_has_asked |= question
         began = asyncio.Event()
         recording = None
-        self._yield_when(robot, lambda: question and not self._may_open_microphone())
+        self._yield_when(
+            robot,
+            lambda: (
+                (question and not self._may_open_microphone())
+                or self._outbox.forbids(letter)
+            ),
+        )
         self._set_letter(letter)
         with self._outbox.making(letter):
             try:
@@ -264,7 +288,9 @@ class Conversation:
             except asyncio.CancelledError:
                 if question and not (began.is_set() and self._summoned):
                     self._outbox.finish(letter, failure("cannot_ask"))
-                elif began.is_set() and not robot.closed.is_set():
+                elif began.is_set() and not (
+                    robot.closed.is_set() or self._outbox.forbids(letter)
+                ):
                     self._cut_short(letter)
                 raise
             else:

@@ -7,7 +7,7 @@ from homeassistant.components import tts
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
 
-from ..body import Body, Gesture, Sound, SoundError
+from ..body import Activity, Body, Gesture, Sound, SoundError
 from ..body.speaker import PauseHandler
 from ..robot import Robot
 from ..signals import Said
@@ -69,6 +69,7 @@ class Delivery:
             began = True
             on_start()
             self._body.show_text(text())
+            self._body.set_activity(Activity.SPEAKING)
 
         # An interrupted speech was still a speech.
         heard = True
@@ -82,6 +83,7 @@ class Delivery:
         finally:
             if began:
                 self._body.clear_text()
+                self._body.set_activity(None)
             if began and heard and text().strip():
                 self._on_said(Said(text().strip(), aloud=True))
         return heard

@@ -2,10 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from enum import Enum, auto
 
-from ..body import LISTENING_RING, Body, Gesture, Priority, SoundError
+from ..body import Activity, Body, Gesture, Priority, SoundError
 from ..robot import Face, Robot
 from ..robot.microphone import Recording
 from .backend import Request
@@ -80,8 +80,11 @@ class Exchange:
         try:
             async with self._backends.turn(request) as self._turn:
                 turn = self._turn
-                with self._listening_light(robot):
+                self._body.set_activity(Activity.LISTENING)
+                try:
                     unheard = await self._hear(turn, request, seconds, give_way)
+                finally:
+                    self._body.set_activity(None)
                 self._listening.finish()
                 ending = unheard or await self._answer(robot, turn)
         finally:
@@ -96,11 +99,6 @@ class Exchange:
         apology = APOLOGIES.get(self._backends.assist.language[:2], APOLOGIES["en"])
         await self._add(robot, turn, apology, Gesture.SAD)
         return Ending.OVER
-
-    def _listening_light(self, robot: Robot) -> AbstractContextManager[None]:
-        if not robot.firmware.stays_connected:
-            return nullcontext()  # It has its own, and may hang up with ours still lit.
-        return self._body.leds.holding("listening", Priority.AMBIENT, LISTENING_RING)
 
     async def _hear(
         self, turn: Turn, request: Request, seconds: float, give_way: Callable[[], bool]

@@ -11,9 +11,12 @@ from homeassistant.exceptions import HomeAssistantError
 from yarl import URL
 
 from ..body import SoundError, WavStream
+from ..body.bell import bell
 from ..robot.opus import SPEAKER_RATE
 
 TTS_MEDIA_PREFIX = "media-source://tts/"
+# Ours alone: `is_playable` refuses it from anyone else.
+BELL = "bell"
 # Without `file`, so that neither a caller nor a playlist can have the disk read out.
 NETWORK_PROTOCOLS = "http,https,tcp,tls,crypto,httpproxy"
 READ_BYTES = 16_384
@@ -42,7 +45,12 @@ async def speech_audio(stream: tts.ResultStream) -> WavStream:
         raise SoundError(f"{stream.engine} failed ({type(error).__name__})") from error
 
 
-async def media_audio(hass: HomeAssistant, media_id: str) -> WavStream:
+def media_audio(hass: HomeAssistant, media_id: str) -> WavStream:
+    """Return the audio of any media."""
+    return bell() if media_id == BELL else _through_ffmpeg(hass, media_id)
+
+
+async def _through_ffmpeg(hass: HomeAssistant, media_id: str) -> WavStream:
     """Yield any media through ffmpeg, which reads only as fast as we do."""
     try:
         source, protocols = await _resolve(hass, media_id)

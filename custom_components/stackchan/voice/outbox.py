@@ -15,8 +15,10 @@ from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.storage import Store
 from homeassistant.util import dt as dt_util
 
+from ..body import Policy
 from ..errors import failure, mistake
 from ..settings import SAVE_DELAY_SECONDS, robot_store
+from ..signals import Waited
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -32,6 +34,7 @@ class Outcome(StrEnum):
     SPOKEN = "spoken"
     SILENCED = "silenced"
     QUEUED = "queued"
+    DROPPED = "dropped"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,8 +47,18 @@ class Announcement:
     # Speech that Home Assistant has already begun to make, and keeps for a while.
     tts_token: str | None = None
     quiet: bool = False
-    # A question belongs to a caller who waits for the answer, so it is never stored.
+    needs_presence: bool = False
+    # Who gets the message if it expires.
+    notifier: str | None = None
     is_question: bool = False
+    # The robot's own idea, which is not for a guest, nor for the mode `off`.
+    unprompted: bool = False
+    urgent: bool = False
+
+    @property
+    def is_fleeting(self) -> bool:
+        """Whether it ends with its caller, and so is never queued or stored."""
+        return self.is_question or self.unprompted or self.urgent
 
 
 @dataclass(eq=False, slots=True)
@@ -59,13 +72,27 @@ class Letter:
     result: Outcome | HomeAssistantError = Outcome.QUEUED
     answered: asyncio.Event = field(default_factory=asyncio.Event)
 
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it is not made at once, and so is private."""
+        queued = self.answered.is_set() or self.announcement.needs_presence
+        return (
+            queued
+            and self.result is Outcome.QUEUED
+            and not self.announcement.is_fleeting
+        )
+
 
 class Outbox:
     """First in, first out, except that one which failed steps back for a while."""
 
     def __init__(self, hass: HomeAssistant, mac: str) -> None:
         self.on_change: Callable[[], None] = lambda: None
+        self.on_waited: Callable[[Waited], None] = lambda _waited: None
         self._hass = hass
+        self._policy = Policy()
+        self._present = False
+        self._started = False
         self._store: Store[dict[str, Any]] = robot_store(hass, mac, "outbox")
         self._letters: list[Letter] = []
         self._closed = False
@@ -90,6 +117,24 @@ class Outbox:
             )
         self.release_callers()
 
+    def start(self) -> None:
+        """Let announcements expire, now that their notifiers can be told."""
+        self._started = True
+        self._changed()
+
+    def admit(self, policy: Policy, *, present: bool) -> None:
+        """Follow who is there to hear."""
+        if (policy, present) != (self._policy, self._present):
+            self._policy, self._present = policy, present
+            self._changed()
+
+    def forbids(self, letter: Letter) -> bool:
+        """Whether an announcement must not go on, even if it has begun."""
+        if letter.announcement.unprompted and not self._policy.may_act_unprompted:
+            return True
+        private = letter.is_waiting or letter.announcement.unprompted
+        return letter.result is Outcome.DROPPED or (private and self._policy.has_guest)
+
     async def async_close(self) -> None:
         """Stop, leaving what is waiting on disk."""
         self.release_callers()
@@ -113,7 +158,11 @@ class Outbox:
         """Return the announcement to make now. It stays in until it is finished."""
         now = _now()
         return next(
-            (each for each in self._letters if each.retry_at <= now < each.expires_at),
+            (
+                each
+                for each in self._letters
+                if each.retry_at <= now < each.expires_at and not self._withholds(each)
+            ),
             None,
         )
 
@@ -129,6 +178,8 @@ class Outbox:
 
     def finish(self, letter: Letter, result: Outcome | HomeAssistantError) -> None:
         """Take an announcement out, and tell its caller."""
+        if letter.is_waiting and isinstance(result, Outcome):
+            self._report(letter, delivered=True)
         letter.result = result
         letter.answered.set()
         if letter in self._letters:
@@ -162,7 +213,11 @@ class Outbox:
         now = _now()
         moments = []
         for letter in [each for each in self._letters if not each.being_made]:
-            if letter.expires_at <= now:
+            if self._withholds(letter):
+                letter.answered.set()
+            if letter.expires_at <= now and self._started:
+                if not letter.announcement.is_fleeting:
+                    self._report(letter, delivered=False)
                 letter.result = failure("expired")
                 letter.answered.set()
                 self._letters.remove(letter)
@@ -178,6 +233,14 @@ class Outbox:
         self._store.async_delay_save(self._stored, SAVE_DELAY_SECONDS)
         self.on_change()
 
+    def _withholds(self, letter: Letter) -> bool:
+        unheard = letter.announcement.needs_presence and not self._present
+        return unheard or self.forbids(letter)
+
+    def _report(self, letter: Letter, *, delivered: bool) -> None:
+        announcement = letter.announcement
+        self.on_waited(Waited(announcement.message, delivered, announcement.notifier))
+
     def _stored(self) -> dict[str, Any]:
         return {
             "waiting": [
@@ -186,7 +249,7 @@ class Outbox:
                     "expires_at": each.expires_at,
                 }
                 for each in self._letters
-                if not each.announcement.is_question
+                if not each.announcement.is_fleeting
             ]
         }
 
