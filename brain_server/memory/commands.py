@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+import regex
+
 from ..errors import LimitError
 from . import sayings
 from .database import Db, StorageError
@@ -24,6 +26,7 @@ _MAX_SPOKEN = 5
 _MAX_FORGOTTEN = 5
 _NAMES_A_FACT = 0.75
 _ANSWER_SECONDS = 120
+_OWN = regex.compile(r"(?i)\b(my|our|i|we)\b|[我私僕]")
 _STOPS = ".!。！ "
 
 
@@ -104,7 +107,9 @@ class Commands:
         likeness = await self._recaller.likeness(about)
         found = likeness.answers(self._store.facts, only_best=not is_recall)
         if found:
-            return partial(self._reply, _recital(found, asking))
+            return partial(
+                self._reply, _recital(_preferring_own(found, asking), asking)
+            )
         if not is_recall:
             return None
         words = say(sayings.NOTHING, asking.request.language)
@@ -149,13 +154,14 @@ class Commands:
         found = matching(about, everything, 1) or matching(
             about, everything, _NAMES_A_FACT
         )
-        # "My birthday" is the speaker's own, if they have one.
-        found = [fact for fact in found if fact.person == asking.speaker] or found
+        found = _preferring_own(found, asking)
         if len(found) > _MAX_FORGOTTEN:
             saying = sayings.TOO_MUCH
         elif terms(about):
+            # All talk of "Anna" goes, but "my birthday" spares other birthdays.
+            widely = asking.request.wish is Wish.FORGET and not _OWN.search(about)
             erasure = await self._store.erase(
-                [fact.id for fact in found], words="" if found else about
+                [fact.id for fact in found], words=about if widely or not found else ""
             )
             saying = sayings.FORGOTTEN if found or erasure.exchanges else saying
         # The request names the very thing that must not be kept.
@@ -216,6 +222,13 @@ async def _carefully(deed: _Deed, asking: _Asking) -> str:
 
 async def _only_say(saying: Saying, asking: _Asking) -> str:
     return say(saying, asking.request.language)
+
+
+def _preferring_own(facts: list[Fact], asking: _Asking) -> list[Fact]:
+    """Take "my birthday" for the speaker's own, if they have told it."""
+    if not _OWN.search(asking.request.about):
+        return facts
+    return [fact for fact in facts if fact.person == asking.speaker] or facts
 
 
 def _quote(person: str, text: str, asking: _Asking) -> str:

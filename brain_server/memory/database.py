@@ -111,7 +111,10 @@ class Database:
                 return reason
         for thread in (self._writing, self._reading):
             db = self._connections[thread] = sqlite3.connect(
-                self._file, _BUSY_SECONDS, autocommit=True, check_same_thread=False
+                self._file,
+                timeout=_BUSY_SECONDS,
+                autocommit=True,
+                check_same_thread=False,
             )
             db.executescript(
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"

@@ -27,12 +27,12 @@ _MONTH = (
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?\b"
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
+_HAN_MONTH = r"(?P<month>\d\d?|十[一二]?|[一二三四五六七八九]) ?月"
 _CALENDAR = [
     regex.compile(pattern)
     for pattern in (
         rf"{_YEAR}[-/](?P<month>\d\d?)[-/](?P<day>\d\d?)",
-        rf"(?:{_YEAR} ?年 ?)?(?P<month>\d\d?|十[一二]?|[一二三四五六七八九]) ?月"
-        r"(?: ?(?P<day>\d\d?) ?[日号])?",
+        rf"(?:{_YEAR} ?年 ?)?{_HAN_MONTH}(?: ?(?P<day>\d\d?) ?[日号])?",
         rf"\b{_DAY} (?:of )?{_MONTH}(?:,? ?{_YEAR})?",
         rf"\b{_MONTH} {_DAY}(?:,? ?{_YEAR})?",
         rf"\b{_MONTH},? (?:of )?{_YEAR}",
@@ -59,7 +59,10 @@ _NUMBERS = {
     )
     for word in words.split()
 } | {name[:3]: number for number, name in enumerate(_MONTHS, 1)}
-_COUNT = r"(\d{1,3}|\b(?:a|one|two|three|four|five|six|seven|eight|nine|ten)|[一二两三四五六七八九十])"
+_COUNT = (
+    r"(\d{1,3}|\b(?:a|one|two|three|four|five|six|seven|eight|nine|ten)"
+    r"|[一二两三四五六七八九十])"
+)
 _UNIT = r" ?(?:(days?|天|日)|(weeks?|周间?|个?星期)|(months?|[个ヶかカ]月))"
 _AGO = regex.compile(rf"{_COUNT}{_UNIT}(?: ago|以?前)")
 _AHEAD = regex.compile(rf"(?|\bin {_COUNT}{_UNIT}|{_COUNT}{_UNIT}以?后)")

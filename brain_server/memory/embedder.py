@@ -97,12 +97,14 @@ class Embedder:
     async def _embed(self, space: str) -> None:
         try:
             await self._load()
+            done = await self._database.read(partial(_last_embedded, space))
             while space in self._grown:
                 self._grown.discard(space)
-                while rows := await self._database.read(partial(_waiting, space)):
+                while rows := await self._database.read(partial(_after, space, done)):
                     vectors = await self.texts([text for _, text in rows])
                     packed = [(pack(vectors[text]), seq) for seq, text in rows]
                     await self._database.write(partial(_store, packed))
+                    done = rows[-1][0]
         except EngineError:
             _LOGGER.debug("Some turns have no vectors yet")
         finally:
@@ -113,12 +115,19 @@ def _spaces(db: Db) -> list[str]:
     return [space for (space,) in db.execute("SELECT DISTINCT space FROM turns")]
 
 
-def _waiting(space: str, db: Db) -> list[tuple[int, str]]:
+def _last_embedded(space: str, db: Db) -> int:
+    row = db.execute(
+        "SELECT seq FROM turns CROSS JOIN vectors ON turn = seq WHERE space = ?"
+        " ORDER BY seq DESC LIMIT 1",
+        (space,),
+    ).fetchone()
+    return row[0] if row else 0
+
+
+def _after(space: str, seq: int, db: Db) -> list[tuple[int, str]]:
     return db.execute(
-        "SELECT seq, text FROM turns WHERE space = :space AND seq > coalesce(("
-        " SELECT seq FROM turns CROSS JOIN vectors ON turn = seq WHERE space = :space"
-        " ORDER BY seq DESC LIMIT 1), 0) ORDER BY seq LIMIT :count",
-        {"space": space, "count": _CHUNK_TURNS},
+        "SELECT seq, text FROM turns WHERE space = ? AND seq > ? ORDER BY seq LIMIT ?",
+        (space, seq, _CHUNK_TURNS),
     ).fetchall()
 
 

@@ -101,8 +101,9 @@ async def read(
     own.sort(key=lambda fact: (overlap(wanted, fact), fact.id), reverse=True)
     known, left = [], room(model) // 2
     for fact in own[:_MAX_KNOWN]:
-        if (left := left - len(fact.text)) >= 0:
-            known.append(fact)
+        if (left := left - len(fact.text)) < 0:
+            break
+        known.append(fact)
     listed = "".join(f"{f.id}. {f.person or 'user'}: {f.text}\n" for f in known)
     message = f"Known facts:\n{listed}\nLines:\n{_numbered(lines)}"
     items = _list(await model.complete(_READING, message), "facts")

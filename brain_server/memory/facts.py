@@ -58,9 +58,9 @@ class Fact:
     @property
     def protected(self) -> bool:
         """Whether only a person may remove it."""
-        return self.standing is Standing.TOLD or (
-            self.standing is Standing.LEARNT and self.kind is Kind.CONSTRAINT
-        )
+        if self.standing is Standing.TOLD:
+            return self.kind is not Kind.EVENT
+        return self.standing is Standing.LEARNT and self.kind is Kind.CONSTRAINT
 
 
 def load(db: Db) -> tuple[Fact, ...]:

@@ -35,14 +35,18 @@ class Request:
     language: str
 
 
+_POLITELY = "(?:can|could|would|will) you (?:please )?"
 _LEAD = (
-    r"(?:(?:hey|hi|ok|okay|oh|and|also|now|so|no|actually|please|just|stack[- ]?chan)\b[,.!]? )*"
-    r"(?:(?:can|could|would|will) you (?:please )?|i (?:want|need|'d like) you to )?"
+    r"(?:(?:hey|hi|ok|okay|oh|and|also|now|so|no|actually|please|just|stack[- ]?chan)"
+    rf"\b[,.!]? )*(?:{_POLITELY}|i(?: want| need|'d like) you to )?"
 )
 _TAIL = r"(?:,? (?:please|for me|okay|ok|thanks))*"
 _ZH_LEAD = r"(?:(?:请|請|麻烦|你|帮我|幫我|给我|一定|要)[,，]?)*"
 _ZH_FORGET = "(?:忘掉|忘[记記]|忘了)"
-_ZH_LAST = r"(?:[这這那][个個件条句]?[事话話]?|我?[刚剛][才刚剛](?:[说說]的|那句|的)?[话話事]?|它)"
+_ZH_LAST = (
+    "(?:[这這那][个個件条句]?[事话話]?|它"
+    "|我?[刚剛][才刚剛](?:[说說]的|那句|的)?[话話事]?)"
+)
 _JA_LEAD = r"(?:(?:ねえ|あと|スタックチャン)[、,]? ?)*"
 _JA_PLEASE = r"(?:ください|下さい|ほしい|くれる)?[ねよ]?"
 _JA_REMEMBER = (
@@ -50,37 +54,45 @@ _JA_REMEMBER = (
 )
 _JA_FORGET = rf"(?:忘れ|わすれ)て{_JA_PLEASE}"
 _JA_LAST = "(?:(?:今|いま|さっき)(?:の|言った)(?:こと|話|の)?|それ|これ)"
-_JA_ABOUT = "(?:という|っていう)?(?:のこと|こと|の話|について)?"
+_JA_ABOUT = "(?:という|っていう)?(?:のこと|こと|の話|について)"
 _X = "(?P<about>.+?)"
+_CLAUSE = r"(?P<about>(?:i|we)\b.+?|(?!to ).+? (?:is|are|has|likes|lives) .+?)"
+_JA_KNOW = "覚えてい?(?:る|ます)[のか]?"
+_JA_ME = "(?:私|わたし|僕)(?:のこと|について)[をで]?、?"
 _PHRASES = {
     "en": {
         Wish.FORGET_ALL: r"(?:forget|erase) everything(?: you know)?(?: about me)?",
         Wish.FORGET: r"forget (?:about )?(?:that|this)"
         r"|(?:forget|erase) (?:what|that) i (?:just )?(?:said|told you)(?: that)?"
-        rf"|forget (?:what|everything|all)(?: (?:i said|i told you|you know))? about {_X}"
-        rf"|forget that {_X}|forget (?:about )?(?P<about>(?:my|our|where) .+?)",
-        Wish.FORGET_IF_KNOWN: rf"forget (?:about )?{_X}",
+        r"|forget (?:what|everything|all)(?: (?:i said|i told you|you know))? "
+        rf"about {_X}|forget that {_CLAUSE}"
+        r"|forget (?:about |that )?(?P<about>(?:my|our|where) [^,]+?)",
+        Wish.FORGET_IF_KNOWN: r"forget (?:about |that )?(?P<about>[^,]+?)",
         Wish.RECALL_ALL: r"(?:tell me )?what (?:do )?you (?:remember|know about me)"
         r"(?: about me)?|what have i (?:told you|asked you to remember)"
         r"|what did i (?:ask|tell) you to remember",
-        Wish.RECALL: rf"what (?:do you (?:remember|know)|did i (?:say|tell you)) about {_X}"
-        rf"|do you (?:still )?(?:remember|recall) {_X}"
+        Wish.RECALL: r"what (?:do you (?:remember|know)|did i (?:say|tell you)) "
+        rf"about {_X}|do you (?:still )?(?:remember|recall) {_X}"
         r"|remember (?P<about>(?:what|when|where|who|how|that time|the time) .+?)",
         Wish.REMEMBER: r"remember (?:that|this)"
-        rf"|(?:remember|keep in mind|don'?t forget)(?: that[,:]?| this[,:.]|[,:]) (?!to ){_X}"
-        r"|remember (?P<about>(?:i|we)\b.+?|(?!to ).+? (?:is|are|has|likes|lives) .+?)",
-        Wish.YES: r"(?:yes|yeah|yep|right|correct|that'?s (?:right|true))(?:,? (?:it is|i do|that'?s right))?",
+        r"|(?:remember|keep in mind|don'?t forget)(?: that[,:]?| this[,:.]|[,:]) "
+        rf"(?!to ){_X}|remember {_CLAUSE}",
+        Wish.YES: r"(?:yes|yeah|yep|right|correct|that'?s (?:right|true))"
+        r"(?:,? (?:it is|i do|i am|that'?s right))?",
         Wish.NO: r"(?:no|nope|not really|that'?s (?:wrong|not true|not right))",
         Wish.QUESTION: r"(?P<about>(?:what|when|where|who|which|how|am|do|is)\b.+?)",
     },
     "ja": {
         Wish.FORGET_ALL: rf"(?:私のことは?を?)?(?:全部|すべて|全て){_JA_FORGET}",
         Wish.FORGET: rf"(?:{_JA_LAST}[はを]?、?)?{_JA_FORGET}"
-        rf"|{_X}{_JA_ABOUT}(?:[はを]|って)?、?{_JA_FORGET}",
-        Wish.RECALL_ALL: r"(?:(?:私|わたし|僕)(?:のこと|について)[をで]?、?)?(?:何|なに)[をか]"
-        r"(?:覚えて|知って)い?(?:る|ます)[のか]?|(?:私|わたし|僕)のこと、?を?覚えてい?(?:る|ます)[のか]?",
-        Wish.RECALL: rf"{_X}{_JA_ABOUT}[はを]?、?(?:何[をか])?覚えてい?(?:る|ます)[のか]?",
-        Wish.REMEMBER: rf"(?:{_JA_LAST}[はを]?、?)?{_JA_REMEMBER}|{_JA_REMEMBER}[、,。: ] ?{_X}"
+        rf"|{_X}{_JA_ABOUT}[はを]?、?{_JA_FORGET}",
+        # This also begins "I left my umbrella, and".
+        Wish.FORGET_IF_KNOWN: rf"{_X}(?:[はを]|って)?、?{_JA_FORGET}",
+        Wish.RECALL_ALL: rf"(?:{_JA_ME})?(?:何|なに)[をか]{_JA_KNOW}|{_JA_ME}{_JA_KNOW}"
+        rf"|{_JA_ME}(?:何|なに)[をか]知ってい?(?:る|ます)[のか]?",
+        Wish.RECALL: rf"{_X}(?:{_JA_ABOUT})?[はを]?、?(?:何[をか])?{_JA_KNOW}",
+        Wish.REMEMBER: rf"(?:{_JA_LAST}[はを]?、?)?{_JA_REMEMBER}"
+        rf"|{_JA_REMEMBER}[、,。: ] ?{_X}"
         rf"|{_X}(?:(?:という|っていう)?ことを?|って|と|を)?[、,。]? ?{_JA_REMEMBER}",
         Wish.YES: "(?:はい|うん|ええ|そう)、?(?:そう)?(?:です|だよ)?",
         Wish.NO: "(?:いいえ|ううん|いや)?、?(?:違う|ちがう|違います)よ?|いいえ|ううん",
@@ -92,8 +104,8 @@ _PHRASES = {
         rf"|把{_X}(?:的事情?)?{_ZH_FORGET}吧?|忘掉(?:关于)?{_X}(?:的事情?|这件事)?吧?",
         # These two also mean "I forgot".
         Wish.FORGET_IF_KNOWN: rf"忘[记記](?!了){_X}吧?|忘了{_X}吧",
-        Wish.RECALL_ALL: r"(?:关于我,?你)?[还都]?(?:[记記][得住]了?|知道)(?:关于)?我?的?"
-        r"(?:些?什[么麼]|哪些)事?情?",
+        Wish.RECALL_ALL: r"(?:关于我,?你)?[还都]?(?:[记記][得住]了?|知道)"
+        r"(?:关于)?我?的?(?:些?什[么麼]|哪些)事?情?",
         Wish.RECALL: rf"[还還]?[记記]得{_X}[吗嗎]|[记記]不[记記]得{_X}",
         Wish.REMEMBER: rf"[记記]住{_ZH_LAST}?"
         rf"|[记記](?:住|一下|下来)(?![了吗嗎])[,:。]? ?{_X}"
@@ -111,6 +123,7 @@ _PATTERNS = [
 ]
 # Any language's command outranks another's guess at a question.
 _PATTERNS.sort(key=lambda entry: entry[1] is Wish.QUESTION)
+_ASKS = regex.compile(rf"(?i)(?!.*{_POLITELY}).*(?<!, ok|, okay)\?")
 _MATCH_SECONDS = 0.05
 
 
@@ -125,5 +138,9 @@ def recognise(text: str) -> Request | None:
         except TimeoutError:
             return None
         if match:
-            return Request(wish, match.groupdict().get("about") or "", language)
+            about = match.groupdict().get("about") or ""
+            # "Remember that film?" asks; it does not tell.
+            if wish is Wish.REMEMBER and language == "en" and _ASKS.fullmatch(plain):
+                return Request(Wish.RECALL, about, language) if about else None
+            return Request(wish, about, language)
     return None

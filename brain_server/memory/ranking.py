@@ -16,21 +16,21 @@ from .words import fold, terms
 
 # Fitted by `scripts/bench recall --fit`.
 WEIGHTS = {
-    "words": 0.2,
-    "words_around": 3.1,
-    "words_in_conversation": 1.5,
-    "answers_words": 1.1,
-    "meaning": 0.5,
-    "meaning_without_words": 0.5,
-    "meaning_around": 0.15,
-    "speaker": 2.3,
-    "on_the_day": 1.7,
-    "near_the_day": 2.9,
-    "tells_when": 2.3,
-    "tells_name": 1.2,
-    "names": 0.4,
-    "opens": 1.0,
-    "ends_asking": -0.5,
+    "words": 0.14,
+    "words_around": 3.45,
+    "words_in_conversation": 1.60,
+    "answers_words": 1.24,
+    "meaning": 0.48,
+    "meaning_without_words": 1.16,
+    "meaning_around": 0.27,
+    "speaker": 3.45,
+    "on_the_day": 1.77,
+    "near_the_day": 3.32,
+    "tells_when": 2.40,
+    "tells_name": 1.13,
+    "names": 0.69,
+    "opens": 0.83,
+    "ends_asking": -0.61,
 }
 MAX_TERMS = 64
 # How much of a word's worth reaches the turns that follow it, and that precede it.

@@ -58,6 +58,10 @@ class Recent:
         if len(self._windows) > MAX_ROBOTS:
             del self._windows[next(iter(self._windows))]
 
+    def drop(self, name: str) -> None:
+        """Remove one exchange."""
+        self.rewrite(lambda each: None if each.id == name else each)
+
     def rewrite(self, keep: Callable[[Exchange], Exchange | None]) -> None:
         """Replace or drop each exchange."""
         for robot, window in self._windows.items():

@@ -100,7 +100,8 @@ class Recaller:
 
 def _summaries(db: Db, robot: str) -> tuple[str, ...]:
     rows = db.execute(
-        "SELECT day, text FROM summaries WHERE thread = ? ORDER BY last_seq DESC LIMIT ?",
+        "SELECT day, text FROM summaries WHERE thread = ?"
+        " ORDER BY last_seq DESC LIMIT ?",
         (storable(robot), MAX_SUMMARIES),
     )
     return tuple(f"Up to {date.fromordinal(day)}: {text}" for day, text in rows if text)

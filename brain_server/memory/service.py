@@ -121,7 +121,7 @@ class Memory:
         *,
         teach: bool = True,
     ) -> None:
-        """Keep a finished exchange, and return when it is on disk or that has failed."""
+        """Keep a finished exchange; return when it is on disk, or that has failed."""
         self.upkeep.talked.set()
         with suppress(StorageError):
             await self.household.add_exchange(
@@ -174,7 +174,7 @@ class Memory:
             await self.household.change(lambda db: db.execute(statement, (fact_id,)))
 
     def on_erase(self, listener: Listener) -> None:
-        """Have others drop their copies of erased words, before the file is scrubbed."""
+        """Have others drop their copies of erased words, before the scrub."""
         self.household.listeners.append(listener)
 
     async def add_turns(self, space: str, turns: Sequence[Turn]) -> int:

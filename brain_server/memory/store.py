@@ -6,8 +6,10 @@ from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
+from itertools import batched
 
-from ..errors import RequestError
+from ..errors import LimitError, RequestError
 from . import facts, statements, turns
 from .database import Database, Db, StorageError
 from .erasure import Erasure, Wording, delete_turns, sources, taught_by
@@ -21,6 +23,7 @@ from .words import storable, term_set
 
 MAX_TEXT_CHARACTERS = 4_000
 ROBOT = "robot"
+_BATCH_TURNS = 1_000
 
 type Listener = Callable[[Callable[[str], bool]], Awaitable[None]]
 
@@ -111,16 +114,24 @@ class Store:
                     db, [statements.told(storable(told), speaker, name, now.date())]
                 )
 
-        if not told:
-            self.recent.add(robot, exchange)  # It talks on, whatever the disk does.
-        await self.change(write)
-        if told:
-            self.recent.add(robot, exchange)
+        self.recent.add(robot, exchange)  # It talks on, whatever the disk does.
+        try:
+            await self.change(write)
+        except StorageError, LimitError:
+            if told:  # Its reply says that it was remembered.
+                self.recent.drop(name)
+            raise
 
     async def add_turns(self, space: str, new: Sequence[Turn]) -> int:
         """Store turns from elsewhere, and return how many were new."""
         added: list[Turn] = []
-        await self.change(lambda db: added.extend(self._insert(db, space, new)))
+
+        def write(batch: Sequence[Turn], db: Db) -> None:
+            added.extend(self._insert(db, space, batch))
+
+        # In batches, between which a conversation's turn gets its chance.
+        for batch in batched(new, _BATCH_TURNS, strict=False):
+            await self.change(partial(write, batch))
         return len(added)
 
     async def add_fact(self, text: str, person: str = "") -> None:
@@ -137,8 +148,10 @@ class Store:
         due = new.due if redated else old.due
 
         def reword(db: Db) -> None:
+            db.execute("UPDATE evidence SET outdated = 1 WHERE fact = ?", (number,))
             db.execute(
-                "UPDATE facts SET text = ?, kind = ?, standing = ?, due = ? WHERE id = ?",
+                "UPDATE facts SET text = ?, kind = ?, standing = ?, due = ?"
+                " WHERE id = ?",
                 (
                     new.text,
                     old.kind if new.kind is statements.Kind.NOTE else new.kind,
@@ -158,7 +171,7 @@ class Store:
     ) -> Erasure:
         """Erase facts, an exchange with all that it taught, or all that has `words`."""
         if exchange:  # It may be in memory only.
-            self.recent.rewrite(lambda each: None if each.id == exchange else each)
+            self.recent.drop(exchange)
 
         def work(db: Db, erasure: Erasure) -> None:
             taught = taught_by(db, exchange) if exchange else set()

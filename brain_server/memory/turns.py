@@ -16,8 +16,8 @@ _ASKS = regex.compile(r"\?|[吗呢]。|[すた]か。")
 _ENDS_ASKING = regex.compile(r"(\?|[吗呢]。?|[すた]か。?)\s*$")
 # A capital in mid-sentence, unless it greets someone; a title; a foreign name.
 _NAMES = regex.compile(
-    r"\b(?!(?i:hey|hi|hello|thanks|you|wow|oh|bye|congrats|yeah) )\p{L}+ \"?\p{Lu}\p{Ll}"
-    r"|[《「『]|\p{Katakana}{3}"
+    r"\b(?!(?i:hey|hi|hello|thanks|you|wow|oh|bye|congrats|yeah) )"
+    r"\p{L}+ \"?\p{Lu}\p{Ll}|[《「『]|\p{Katakana}{3}"
 )
 
 

@@ -5,7 +5,6 @@ import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from functools import partial
 
 from ..errors import EngineError
 from . import extraction, facts, summaries
@@ -68,16 +67,9 @@ class Upkeep:
 
     async def _summarise(self) -> bool:
         store, erasures = self._store, self._store.erasures
-        stretch = await store.database.read(
-            partial(summaries.next_stretch, recent=store.recent.ids())
-        )
-        if not stretch:
+        waiting = await store.database.read(summaries.unsummarised)
+        if not (stretch := summaries.next_stretch(waiting, store.recent.ids())):
             return False
-        # A turn may have been stored since the window was read.
-        if stretch != await store.database.read(
-            partial(summaries.next_stretch, recent=store.recent.ids())
-        ):
-            return True
         text = await self._ask(lambda model: summaries.written(model, stretch))
 
         def save(db: Db) -> None:

@@ -28,9 +28,10 @@ _FILLERS = frozenset(
     wasn we were what when where which who whom whose why will with would you
     your""".split()  # noqa: SIM905 - easier to read
 )
+# As folded: 仆 is 僕.
 _UNSPACED_FILLERS = regex.compile(
     "为什么|什么|怎么|哪里|哪儿|多少|[我你他她它]们?|[的了吗呢吧啊是在和很哪谁]"
-    "|わたし|[私僕俺何]|です|ます|でした|ました|って|という|なん|どこ|いつ|だれ"
+    "|わたし|[私仆俺何]|です|ます|でした|ました|って|という|なん|どこ|いつ|だれ"
 )
 # The stemmer knows only regular endings.
 _IRREGULAR = {
@@ -81,7 +82,7 @@ def terms(text: str) -> list[str]:
     return list(dict.fromkeys(_terms(fold(text))))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16_384)
 def term_set(text: str) -> frozenset[str]:
     """Return the terms of a short text that is compared often."""
     return frozenset(terms(text))
