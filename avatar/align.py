@@ -86,9 +86,9 @@ class _Edges:
             np.minimum(rows, height - rows) - RIM * height,
             np.minimum(columns, width - columns) - RIM * width,
         ).ravel()
-        weights = np.pad(trust, 1, constant_values=1)[
-            np.clip(points.imag + 1, 0, HEIGHT + 1).astype(int),
-            np.clip(points.real + 1, 0, WIDTH + 1).astype(int),
+        weights = trust[
+            np.clip(points.imag, 0, HEIGHT - 1).astype(int),
+            np.clip(points.real, 0, WIDTH - 1).astype(int),
         ]
         away = points - SCREEN_CENTER
         near = np.maximum(abs(away.real) / WIDTH, abs(away.imag) / HEIGHT) < REACH / 2
@@ -158,6 +158,7 @@ class Reference:
             _Edges(_Level(picture, placement.scale * detail), placement, trust)
             for detail in LEVELS
         ]
+        self.is_bare = self._edges[-1].trusted < MIN_LASTING_POINTS
 
     def fit(
         self, picture: Image.Image, guess: Placement, *, measured: bool = False
@@ -167,8 +168,8 @@ class Reference:
         if best.misfit > GOOD_MISFIT:
             other = self._refine(picture, self._search(picture, guess))
             best = other if other.misfit < 0.9 * best.misfit else best
-        # With few outlines that last, a fit is no better than carefully measured pupils.
-        rough = measured and self._edges[-1].trusted < MIN_LASTING_POINTS
+        # With few outlines that last, a fit is no better than well-measured pupils.
+        rough = measured and self.is_bare
         unmoved = best.placement.distance_to(guess) < (
             ROUGH_PIXELS if rough else SAME_PIXELS
         )
@@ -230,9 +231,9 @@ def _outlines(outline: tuple[Image.Image, complex], placement: Placement) -> Pix
         *(value / step.real for value in (factor.real, -factor.imag, origin.real)),
         *(value / step.imag for value in (factor.imag, factor.real, origin.imag)),
     )
-    view = np.asarray(
+    view: Pixels = np.asarray(
         lines.transform(
             SEARCH_CANVAS, Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR
         )
     )
-    return view / np.float32(np.linalg.norm(view) + 1e-9)
+    return view / (float(np.linalg.norm(view)) + 1e-9)

@@ -1,5 +1,6 @@
 """From a layout to the frames of both sets."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -71,7 +72,7 @@ def compose(layout: Layout) -> FaceSet:
 
 
 def _parts(
-    motion: Motion, shapes: tuple[str, ...], in_place: dict[str, tuple[str, ...]]
+    motion: Motion, shapes: tuple[str, ...], in_place: Mapping[str, tuple[str, ...]]
 ) -> list[Part | None]:
     """Return each shape's picture, or None where the face's own shows."""
     choices = ((shape, *in_place.get(shape, ())) for shape in shapes)
@@ -111,4 +112,5 @@ def _effects(layout: Layout, stage: Stage, face: Expression) -> list[Patch]:
 
 def _rgb565(frame: Pixels) -> NDArray[np.uint16]:
     levels = np.rint(np.clip(frame, 0, 255) * (LEVELS / 255)).astype(np.uint16)
-    return levels[..., 0] << 11 | levels[..., 1] << 5 | levels[..., 2]
+    words = levels[..., 0] << 11 | levels[..., 1] << 5 | levels[..., 2]
+    return words.astype(np.uint16)

@@ -98,9 +98,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         write_all(folder, files)
     for kind, motion in (("eyes", "blink"), ("mouths", "talk")):
         if not any(key.startswith(kind) for key in found.cells):
-            warn(
-                f"no cell differs from the first in its {kind} alone: it will not {motion}"
-            )
+            warn(f"no cell is an edit of only the {kind}: it will not {motion}")
     sys.stdout.write(
         f"Found {found.grid.columns} x {found.grid.rows} cells."
         f" Wrote {layout}; check it against {guesses}\n"

@@ -1,6 +1,7 @@
 """Small operations on arrays of pixels."""
 
 from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from .formats import HEIGHT, WIDTH
 from .plane import Region
 
-type Pixels = NDArray[np.float32]
+type Pixels = NDArray[np.floating[Any]]
 type Mask = NDArray[np.bool_]
 
 # Of 255. Compression and resampling stay below this, and a drawn line does not.
@@ -24,7 +25,7 @@ def difference(one: Pixels, other: Pixels) -> Pixels:
 
 def blur(pixels: Pixels | Mask, times: int = 1) -> Pixels:
     """Soften, each time by a pixel in every direction."""
-    soft = pixels.astype(np.float32)
+    soft: Pixels = pixels.astype(np.float32)
     for _ in range(2 * times):
         padded = np.concatenate([soft[:1], soft, soft[-1:]])
         soft = ((padded[:-2] + padded[2:]) / 4 + soft / 2).swapaxes(0, 1)
@@ -60,4 +61,5 @@ def edges(pixels: Pixels) -> Pixels:
     """Return how steeply the colour changes at each pixel."""
     padded = np.pad(pixels, ((1, 1), (1, 1), (0, 0)), mode="edge")
     across = difference(padded[1:-1, 2:], padded[1:-1, :-2])
-    return np.hypot(across, difference(padded[2:, 1:-1], padded[:-2, 1:-1])) / 2
+    slope: Pixels = np.hypot(across, difference(padded[2:, 1:-1], padded[:-2, 1:-1]))
+    return slope / 2

@@ -57,7 +57,7 @@ def only_changes(patch: Patch, face: Pixels, base: Pixels, edit: Pixels) -> Patc
     change -= np.percentile(change, 10)  # An overall tint is no change.
     edited = spread(change > VISIBLE_CHANGE, change > FAINT_CHANGE)
     leftover = difference(face[patch.region], patch.pixels) > FAINT_CHANGE
-    covered = grow(spread(edited, leftover), 2)
+    covered = grow(spread(edited & leftover, leftover))
     return Patch(patch.region, patch.pixels, patch.alpha * blur(covered))
 
 

@@ -1,9 +1,12 @@
 """Bringing every part of a layout onto the plane, and judging what arrives."""
 
+import math
+from functools import cache
+
 import numpy as np
 from PIL import Image
 
-from .align import HOPELESS_MISFIT, Reference
+from .align import GOOD_MISFIT, HOPELESS_MISFIT, Reference
 from .formats import HEIGHT, WIDTH
 from .layout import Layout, Part, Windows
 from .masks import VISIBLE_CHANGE, Mask, Pixels, blur, difference, grow, mask_of
@@ -12,6 +15,9 @@ from .plane import Placement, frame_idle, regions
 
 # Another expression has other eyes and another mouth. They count only on a bare face.
 TRUST_IN_FEATURES = 0.02
+# In pupil distances: the middle of the face from the left pupil, and its reach.
+NOSE = 0.5 + 0.15j
+FACE_RADIUS = 1.15
 # What an edit may show outside its windows: a share of pixels, and a mean of 255.
 MAX_CHANGED_SHARE = 0.01
 MAX_MEAN_DIFFERENCE = 8.0
@@ -23,7 +29,7 @@ class Stage:
     def __init__(self, layout: Layout) -> None:
         self._layout = layout
         self._pictures = cut_parts(layout)
-        self._references: dict[tuple[Part, Windows | None], Reference] = {}
+        self._reference = cache(self._new_reference)
         self._screens: dict[Part, Image.Image] = {}
         self.warnings: list[str] = []
         idle = self._pictures[layout.idle]
@@ -74,8 +80,14 @@ class Stage:
         placement = self._guess(part, base)
         picture, smaller = shrink(self._pictures[part], placement)
         if part.align:
-            reference = self._reference(base, windows)
-            fit = reference.fit(picture, smaller, measured=part.pupils is not None)
+            measured = part.pupils is not None
+            whole = self._reference(base, windows, math.inf)
+            fit = whole.fit(picture, smaller, measured=measured)
+            if fit.misfit > GOOD_MISFIT:
+                # The background may have changed, or stayed behind as the head moved.
+                inner = self._reference(base, windows, FACE_RADIUS)
+                close = inner.fit(picture, smaller, measured=measured)
+                fit = close if close.misfit < fit.misfit and not inner.is_bare else fit
             placement = fit.placement.enlarged(placement.scale / smaller.scale)
             smaller = fit.placement
             if fit.misfit > HOPELESS_MISFIT and not part.pupils:
@@ -96,16 +108,19 @@ class Stage:
         ratio = self._pictures[part].height / self._pictures[base].height
         return placed.enlarged(ratio)
 
-    def _reference(self, base: Part, windows: Windows | None) -> Reference:
-        if (base, windows) not in self._references:
-            trust = np.ones((HEIGHT, WIDTH), np.float32)
-            if windows is None:
-                trust[grow(self._features, 2)] = TRUST_IN_FEATURES
-            else:
-                trust[grow(self._mask(windows), 2)] = 0
-            placed = shrink(self._pictures[base], self.placements[base])
-            self._references[base, windows] = Reference(*placed, trust)
-        return self._references[base, windows]
+    def _new_reference(
+        self, base: Part, windows: Windows | None, radius: float
+    ) -> Reference:
+        left, right = self.pupils
+        nose = left + (right - left) * NOSE
+        rows, columns = np.indices((HEIGHT, WIDTH))
+        near = abs(columns + 1j * rows - nose) < radius * abs(right - left)
+        trust = near.astype(np.float32)
+        if windows is None:
+            trust[grow(self._features, 2)] *= TRUST_IN_FEATURES
+        else:
+            trust[grow(self._mask(windows), 2)] = 0
+        return Reference(*shrink(self._pictures[base], self.placements[base]), trust)
 
     def _judge_edit(self, part: Part, windows: Windows, *, rests: bool) -> None:
         base = self.base_of(part)

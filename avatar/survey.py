@@ -90,7 +90,7 @@ def survey(sheet: Image.Image, grid: Grid) -> Survey:
 def _align(
     pictures: dict[int, Image.Image], whole: Placement
 ) -> tuple[dict[int, Pixels], dict[int, Placement]]:
-    """Return each cell that is not blank as laid over the first, and how it was moved."""
+    """Return each cell that is not blank, laid over the first, and its movement."""
     first, start = shrink(pictures[1], whole)
     reference = Reference(first, start, np.ones((HEIGHT, WIDTH), np.float32))
     behind = render(

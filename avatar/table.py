@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, override
 
 from .errors import AvatarError
 
@@ -27,6 +27,7 @@ class Box(NamedTuple):
         """The bottom right corner."""
         return complex(self.right, self.bottom)
 
+    @override
     def __str__(self) -> str:
         return f"[{', '.join(f'{edge:g}' for edge in self)}]"
 

@@ -149,7 +149,7 @@ class Sheet:
         return [self.at(key, complex(50 + side * spread, level)) for side in (-1, 1)]
 
     def layout(self, file, anchor_error=None):
-        """Return a layout. With `anchor_error`, every part has pupils, about that far off."""
+        """Return a layout. With `anchor_error`, all parts get pupils that far off."""
         unit, style, rng = self.cell / 100, self.style, random.Random(1)
 
         def box(x, y, rx, ry):
@@ -167,7 +167,8 @@ class Sheet:
         text = (
             f"# Généré\n[sheet]\nfile = '{file}'\ncolumns = {self.columns}\n"
             f"rows = {-(-len(self.truth) // self.columns)}\ngap = {self.gap}\n"
-            f"[windows]\neyes = {eyes}\nmouth = {box(50, style.mouth_level + 1, 11, 8)}\n"
+            f"[windows]\neyes = {eyes}\n"
+            f"mouth = {box(50, style.mouth_level + 1, 11, 8)}\n"
         )
         for number, key in enumerate(self.truth, 1):
             text += f"[{key}]\ncell = {number}\n"
@@ -199,7 +200,7 @@ def make_sheet(
     zooms=None,
     keys=CELLS,
 ):
-    """Cells move by up to `shift` per cent, and change size by up to `drift` per cent."""
+    """Cells move by up to `shift` and change size by up to `drift`, in per cent."""
     rng, pitch = random.Random(seed), cell + gap
     size = (columns * pitch - gap, -(-len(keys) // columns) * pitch - gap)
     sheet, truth = Image.new("RGB", size, "#707070"), {}

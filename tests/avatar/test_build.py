@@ -46,6 +46,16 @@ def test_drifting_noisy_cells_align_within_half_a_pixel(
     assert max(alignment_errors(sheet, Stage(read_layout(layout))).values()) < 0.5
 
 
+def test_a_background_that_stays_behind_does_not_mislead(tmp_path):
+    sheet = make_sheet("comic", shift=3, drift=3)
+    pixels = np.array(sheet.picture)
+    rows, columns = np.indices(pixels.shape[:2]) // 16
+    pixels[(pixels.min(axis=-1) > 250) & ((rows + columns) % 2 == 0)] = (120, 160, 220)
+    sheet.picture = Image.fromarray(pixels)
+    stage = Stage(read_layout(sheet.save(tmp_path)))
+    assert max(alignment_errors(sheet, stage).values()) < 0.5
+
+
 def test_a_face_of_features_alone_goes_by_its_pupils(tmp_path):
     sheet = make_sheet("bare", cell=600, shift=3, drift=3)
     stage = Stage(read_layout(sheet.save(tmp_path, anchor_error=0)))

@@ -20,7 +20,8 @@ RED, BLUE = b"\x00\xf8" * (FRAME // 2), b"\x1f\x00" * (FRAME // 2)
 RED_MATRIX = RED * 45 + BLUE * 45
 TOUCH = {"type": "stackchan-event", "event_type": "touch", "duration_ms": 500}
 
-pytestmark = pytest.mark.usefixtures("clock")
+# A token must be dated by the real clock.
+pytestmark = pytest.mark.usefixtures("hass_access_token", "clock")
 
 
 async def open_page(device, page):
@@ -36,15 +37,11 @@ async def submit(device, form, **fields):
 
 
 @pytest.fixture
-def upload(home, hass_admin_user, clock):
+def upload(home, hass_access_token, clock):
     async def send(device, name, data):
-        refresh = await home.hass.auth.async_create_refresh_token(
-            hass_admin_user, home.url
-        )
-        token = home.hass.auth.async_create_access_token(refresh)
         body = aiohttp.FormData()
         body.add_field("file", data, filename="mine.bin")
-        headers = {"Authorization": f"Bearer {token}"}
+        headers = {"Authorization": f"Bearer {hass_access_token}"}
         clock.leaping = False  # A thread writes the file.
         async with aiohttp.ClientSession(headers=headers) as session:
             reply = await session.post(f"{home.url}/api/file_upload", data=body)
@@ -66,6 +63,10 @@ def slow_wifi(monkeypatch):
         await asyncio.sleep(len(data) / 64_000)
 
     monkeypatch.setattr(aiohttp.web.StreamResponse, "write", write_slowly)
+
+
+def stored_files(home):
+    return [*Path(home.hass.config.path("stackchan/avatars")).iterdir()]
 
 
 def fetches(device):
@@ -121,7 +122,7 @@ async def test_an_upload_is_worn_shown_shared_and_deleted(home, mcp, upload):
         "default",
         True,
     )
-    assert not [*Path(home.hass.config.path("stackchan/avatars")).iterdir()]
+    assert not stored_files(home)
     assert (await open_page(mcp, "avatar_delete"))["reason"] == "avatar_none_uploaded"
 
 
@@ -239,7 +240,7 @@ async def test_a_damaged_file_leaves_a_rebooted_robot_the_default(home, mcp, upl
     idle = mcp.robot.avatar_set.data[:FRAME]
     await upload(mcp, "Red", RED * 14)
     await until_ready(mcp)
-    (file,) = Path(home.hass.config.path("stackchan/avatars")).iterdir()
+    (file,) = stored_files(home)
     file.write_bytes(BLUE * 14)
     await mcp.robot.reboot()
     await mcp.until(lambda: mcp.state("avatar_status") == "retrying")

@@ -68,9 +68,9 @@ class Download:
                 await response.prepare(request)
                 for start in range(0, len(data), AVATAR_PIECE_BYTES):
                     end = min(start + AVATAR_PIECE_BYTES, len(data))
+                    self.share = end / len(data)
                     async with asyncio.timeout(AVATAR_STALL_SECONDS):
                         await response.write(data[start:end])
-                    self.share = end / len(data)
             except ConnectionError, TimeoutError:
                 if self._transport is not None:
                     self._transport.abort()
