@@ -47,7 +47,7 @@ async def time_lips(hass, robot, device, count):
     await finished_speaking(robot)
     errors = np.array(reader.errors()) * 1000
     print(
-        f"mouth, {len(errors)} openings and closings: median {np.median(errors):+.0f} ms,"
+        f"mouth, {len(errors)} changes: median {np.median(errors):+.0f} ms,"
         f" from {errors.min():+.0f} to {errors.max():+.0f} ms"
     )
     return np.abs(errors).max() < MOUTH_MS
@@ -76,10 +76,11 @@ async def benchmark(folder, samples, seconds):
         robot.tool_calls.clear()
         rows = len(recorded_states(hass))
         percent = await core_percent(hass, seconds)
+        rows = len(recorded_states(hass)) - rows
         moves = sum("head" in call.name for call in robot.tool_calls)
         print(
             f"breathing for {seconds} s: {moves} moves, all of Home Assistant at"
-            f" {percent:.2f} % of a core, {len(recorded_states(hass)) - rows} recorder rows"
+            f" {percent:.2f} % of a core, {rows} recorder rows"
         )
     return all(met) and moves and percent < CORE_PERCENT
 
