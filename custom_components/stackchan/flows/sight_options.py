@@ -53,6 +53,7 @@ SIGHT_FIELDS = {
     "album_days": _amount(0, 3650, "d"),
 }
 NAME_FORM = probatio.Schema({probatio.Required(CONF_NAME): selector.TextSelector()})
+LOOK_ALIKE = {probatio.Optional("look_alike"): selector.BooleanSelector()}
 UPLOAD_FORM = NAME_FORM.extend(
     {
         probatio.Required("photo"): selector.FileSelector(
@@ -110,7 +111,7 @@ class SightSteps(OptionSteps):
                 photo = await self.hass.async_add_executor_job(
                     _take_upload, self.hass, user_input["photo"]
                 )
-                await vision_client(self.hass).enrol(_name(user_input), photo)
+                await _enrol(self.hass, user_input, photo)
             except (BrainError, HomeAssistantError) as refusal:
                 error = refusal
             else:
@@ -124,7 +125,7 @@ class SightSteps(OptionSteps):
         error: Exception | None = None
         if user_input is not None and (robot := self._robot):
             errors = [
-                await self._enrol_by_camera(robot, _name(user_input))
+                await self._enrol_by_camera(robot, user_input)
                 for _ in range(CAMERA_PHOTOS)
             ]
             if not all(errors):
@@ -157,7 +158,7 @@ class SightSteps(OptionSteps):
         return entry.runtime_data if entry.state is ConfigEntryState.LOADED else None
 
     async def _enrol_by_camera(
-        self, robot: RobotCoordinator, name: str
+        self, robot: RobotCoordinator, given: dict[str, Any]
     ) -> Exception | None:
         try:
             robot.sight.lens.check(Cause.USER)
@@ -165,7 +166,7 @@ class SightSteps(OptionSteps):
             with robot.reflexes.motion.paused():
                 await asyncio.sleep(POSE_SECONDS)
                 jpeg, _ = await robot.sight.lens.photograph(Cause.USER)
-            await vision_client(self.hass).enrol(name, jpeg)
+            await _enrol(self.hass, given, jpeg)
         except (BrainError, HomeAssistantError) as error:
             return error
         return None
@@ -188,6 +189,8 @@ class SightSteps(OptionSteps):
         elif isinstance(error, HomeAssistantError):
             known = error.translation_key in TRANSLATED_FAILURES
             key = error.translation_key if known and error.translation_key else key
+        if key == "someone_else":
+            form = form.extend(LOOK_ALIKE)
         return self.async_show_form(
             step_id=step_id,
             # An upload is deleted once read, so only the name is offered again.
@@ -203,8 +206,9 @@ class SightSteps(OptionSteps):
         )
 
 
-def _name(user_input: dict[str, Any]) -> str:
-    return str(user_input[CONF_NAME]).strip()
+async def _enrol(hass: HomeAssistant, given: dict[str, Any], photo: bytes) -> None:
+    name, distinct = given[CONF_NAME].strip(), not given.get("look_alike")
+    await vision_client(hass).enrol(name, photo, distinct=distinct)
 
 
 def _list_item(person: Person) -> str:

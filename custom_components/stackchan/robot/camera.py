@@ -27,6 +27,11 @@ class Camera:
             {"vision": {"url": f"{origin}{PHOTO_PATH}", "token": token}}
         )
 
+    @property
+    def busy(self) -> bool:
+        """Whether a photo is holding up the robot's main loop."""
+        return bool(self._awaited)
+
     async def take_photo(self) -> bytes:
         """Return a JPEG. The robot can do nothing else meanwhile."""
         ticket = secrets.token_hex(8)

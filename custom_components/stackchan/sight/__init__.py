@@ -63,6 +63,9 @@ class Sight:
     def _share(self, frame: Frame) -> None:
         body, was_present = self._robot.body, self.presence.data
         at_rest = frame.pose and degrees_apart(frame.pose, body.pose) < IN_VIEW_DEGREES
+        if frame.is_dark:
+            self.status.note_camera(works=False)
+            return
         self.guests.take(frame)
         self.status.note_camera(works=True)
         self.presence.take(frame, covers_seat=bool(at_rest) and not body.is_aimed)

@@ -65,7 +65,9 @@ class Gaze:
                     if found := await self.look_at(pose := stop, cause):
                         break
         finally:
-            if found is None and body.pose == pose:  # Or else the user has aimed it.
+            may_return = cause is Cause.USER or self._robot.reflexes.motion.may_react
+            # A head that is elsewhere has been aimed by the user.
+            if found is None and may_return and body.pose == pose:
                 body.turn(Move(home, SEARCH_DEGREES_PER_SECOND))
         return found
 

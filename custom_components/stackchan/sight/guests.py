@@ -97,5 +97,5 @@ class Guests(Layer[Audience]):
         else:
             audience = Audience.UNKNOWN
         self._notebook.note(guest_seen=self._company.guest)
-        self.publish(audience)
-        self.robot.set_audience(self.data)
+        self.robot.set_audience(audience)
+        self.publish(self.robot.body.policy.audience)

@@ -1,10 +1,13 @@
 """The one way to the camera: every photo passes the policy here."""
 
 import asyncio
+import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import TYPE_CHECKING, override
+
+from PIL import Image, ImageStat
 
 from ..brain import BrainError
 from ..brain.vision import Sighting, Who
@@ -22,6 +25,8 @@ QUIET_WAIT_SECONDS = 10.0
 POLL_SECONDS = 0.05
 # Breathing stays within this. After more, nobody knows where the photo was taken from.
 STEADY_DEGREES = 5
+# Mean levels out of 255, far enough apart that dusk does not flicker between them.
+DARK_LEVEL, LIT_LEVEL = 14, 24
 
 
 class Cause(Enum):
@@ -38,6 +43,8 @@ class Frame:
     jpeg: bytes = field(repr=False)
     pose: Pose | None
     sighting: Sighting
+    # At night, or behind a lens cap, an empty picture proves nothing.
+    is_dark: bool
 
     @property
     def verdicts(self) -> set[Who]:
@@ -60,6 +67,7 @@ class Lens(Layer[None]):
         self._on_frame = on_frame
         self._lock = asyncio.Lock()
         self._closings = 0
+        self._is_dark = False
 
     @override
     async def async_start(self) -> None:
@@ -93,8 +101,12 @@ class Lens(Layer[None]):
             sighting = await client.faces(jpeg, expression=expression)
         except BrainError as error:
             raise failure("brain_failed", cause=error) from error
+        self._is_dark = not sighting.faces and (
+            await self.hass.async_add_executor_job(_brightness, jpeg)
+            < (LIT_LEVEL if self._is_dark else DARK_LEVEL)
+        )
         self._check_still_open(closings)
-        frame = Frame(jpeg, pose, sighting)
+        frame = Frame(jpeg, pose, sighting, self._is_dark)
         self._on_frame(frame)
         return frame
 
@@ -143,3 +155,12 @@ class Lens(Layer[None]):
     def _check_still_open(self, closings: int) -> None:
         if closings != self._closings:
             raise failure("camera_closed", name=self.robot.display_name)
+
+
+def _brightness(jpeg: bytes) -> float:
+    try:
+        with Image.open(io.BytesIO(jpeg), formats=["JPEG"]) as picture:
+            picture.draft("L", (1, 1))
+            return ImageStat.Stat(picture.convert("L")).mean[0]
+    except OSError, Image.DecompressionBombError:
+        return 0

@@ -44,14 +44,15 @@ class StatusKeeper(Layer[Status]):
         super().__init__(robot, Status.OFF)
         self._models: VisionStatus | None = None
         self._camera_works = True
+        self._reachable = False
         self._issues: set[str] = set()
         self._asking: asyncio.Task[None] | None = None
 
     @override
     async def async_start(self) -> None:
-        self.follow(self.robot.signals.policy, self.refresh)
+        self.follow(self.robot.signals.policy, self._policy_changed)
         self.follow(LINK_CHANGED, self.refresh)
-        self.on_stop(self.robot.async_add_listener(self._conclude))
+        self.on_stop(self.robot.async_add_listener(self._robot_changed))
         self.refresh()
 
     @override
@@ -71,11 +72,12 @@ class StatusKeeper(Layer[Status]):
         """Ask again now."""
         if self._asking is not None:
             self._asking.cancel()
-        self._conclude()
-        if self.robot.body.policy.sight:
-            self._asking = self.spawn(self._keep_asking())
-        else:
+            self._asking = None
+        if not self.robot.body.policy.sight:
             self._withdraw_issues()
+        elif not self.hass.is_stopping:
+            self._asking = self.spawn(self._keep_asking())
+        self._conclude()
 
     def note_camera(self, *, works: bool) -> None:
         """Take the outcome of the latest photo."""
@@ -102,6 +104,18 @@ class StatusKeeper(Layer[Status]):
         elif key in self._issues:
             self._issues.remove(key)
             ir.async_delete_issue(self.hass, DOMAIN, issue_id)
+
+    def _policy_changed(self) -> None:
+        if self.robot.body.policy.sight == (self._asking is None):
+            self.refresh()
+        self._conclude()
+
+    def _robot_changed(self) -> None:
+        # This is also called in the middle of a change of settings, which must end
+        # before the audience may follow.
+        if self.robot.data.reachable != self._reachable:
+            self._reachable = self.robot.data.reachable
+            self._conclude()
 
     async def _keep_asking(self) -> None:
         while True:
@@ -137,7 +151,7 @@ class StatusKeeper(Layer[Status]):
             Status.NO_DETECTION: models.detection.state in unusable,
             Status.ON_REQUEST: not robot.profile.firmware.stays_connected,
             Status.PAUSED: not policy.may_act_unprompted,
-            Status.NO_PICTURE: not (robot.data.reachable and self._camera_works),
+            Status.NO_PICTURE: not (self._reachable and self._camera_works),
             Status.NO_RECOGNITION: models.recognition.state in unusable,
             Status.NOBODY_ENROLLED: not models.people,
         }

@@ -144,6 +144,8 @@ class Tracker(Layer[Tracking]):
     async def _take_step(self) -> float:
         pace, frame = self._pace, await self._sight.lens.look(Cause.REFLEX)
         offset, settled = subject(frame.sighting), False
+        if frame.is_dark:
+            return LAZY.settled_seconds
         if frame.pose is None:
             return pace.interval_seconds
         if offset is not None:
