@@ -5,7 +5,7 @@ import json
 import logging
 import os
 from collections.abc import Awaitable, Callable
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal
@@ -30,10 +30,13 @@ class Modes:
     led: str
     # Home Assistant's word on whether today is a festive day.
     festive: dict[str, Any] | None = field(default=None, compare=False)
+    # Whether the robot that was asked about has a guest.
+    guest: bool = field(default=False, compare=False)
 
     def as_json(self) -> dict[str, Any]:
-        """Return the fields that are set."""
-        return {key: value for key, value in asdict(self).items() if value is not None}
+        """Return what a client is told."""
+        festive = {} if self.festive is None else {"festive": self.festive}
+        return {"mode": self.mode, "led": self.led} | festive
 
 
 UNKNOWN_MODES = Modes("silent", "off")
@@ -121,8 +124,12 @@ def _modes(data: object) -> Modes | None:
 
 
 def _relayed_modes(answer: dict[str, Any]) -> Modes:
-    modes, festive = _modes(answer) or UNKNOWN_MODES, answer.get("festive")
-    return replace(modes, festive=festive) if isinstance(festive, dict) else modes
+    festive = answer.get("festive")
+    return replace(
+        _modes(answer) or UNKNOWN_MODES,
+        festive=festive if isinstance(festive, dict) else None,
+        guest=answer.get("guest") is True,
+    )
 
 
 def _read(file: Path) -> Modes | None:

@@ -84,14 +84,7 @@ class AnthropicEngine(HttpEngine):
             raise EngineError("cannot be reached, or broke off") from error
         except anthropic.APIStatusError as error:
             raise refusal(error.status_code, error.message) from error
-        for block in blocks.values():
-            if block["type"] == "tool_use":
-                text = block.pop("partial_json", "") or ("" if cut_short else "{}")
-                block["input"] = parse_arguments(text) or {}
-                answer.calls[block["id"]] = Call(block["name"], text)
-        # Thinking goes back whole, with its signature. Blank text is refused.
-        content = [block for block in blocks.values() if block.get("text", "x").strip()]
-        answer.message = {"role": "assistant", "content": content}
+        _conclude(answer, list(blocks.values()), cut_short=cut_short)
 
     @override
     def _result_messages(self, results: dict[str, str]) -> list[dict[str, Any]]:
@@ -100,6 +93,17 @@ class AnthropicEngine(HttpEngine):
             for call_id, result in results.items()
         ]
         return [{"role": "user", "content": content}]
+
+
+def _conclude(answer: Round, blocks: list[dict[str, Any]], *, cut_short: bool) -> None:
+    for block in blocks:
+        if block["type"] == "tool_use":
+            text = block.pop("partial_json", "") or ("" if cut_short else "{}")
+            block["input"] = parse_arguments(text) or {}
+            answer.calls[block["id"]] = Call(block["name"], text)
+    # Thinking goes back whole, with its signature. Blank text is refused.
+    content = [block for block in blocks if block.get("text", "x").strip()]
+    answer.message = {"role": "assistant", "content": content}
 
 
 def _cached(text: str) -> list[dict[str, Any]]:

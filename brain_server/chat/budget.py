@@ -1,4 +1,4 @@
-"""Fitting a turn into the context. What is cached gets a fixed share, and goes first."""
+"""Fitting a turn into the context. What is cached has a fixed share, and leads."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -50,10 +50,11 @@ def fit(material: Material, context_tokens: int) -> Prompt:
 
     tool_room = min(int(room * _TOOLS), sum(tool.tokens for tool in material.tools))
     home = overview(material.home, int(room * _TOOLS_AND_HOME) - tool_room)
+    devices, domain = home.about(wanted, earlier)
     prompt = replace(
         prompt,
         system="\n\n".join(filter(None, (prompt.system, home.stable))),
-        tools=choose_tools(material.tools, wanted, earlier, tool_room),
+        tools=choose_tools(material.tools, wanted, earlier | domain, tool_room),
     )
     page = _Page(room := size - prompt.tokens)
     page.add("Note:", material.notes, room // 4, " ")
@@ -63,7 +64,7 @@ def fit(material: Material, context_tokens: int) -> Prompt:
     text = page.take(_both_ends(material.text, page.room - room // 8))
     page.add(
         "Devices that may be meant:",
-        home.about(wanted, earlier),
+        devices,
         min(_MAX_DEVICE_TOKENS, page.room // 3),
     )
     spare = min(_MAX_MEMORY_TOKENS, page.room // 2) if recalled else 0

@@ -15,6 +15,7 @@ _ENTITY = regex.compile(r"(?m)^- names: .*\n?(?:  .*\n?)*")
 _FIELD = regex.compile(r"(?m)^[- ] (\w+): (.*(?:\n    .*)*)")
 # With these, a model can find any device and switch it.
 _ESSENTIAL = ("GetLiveContext", "HassTurnOn", "HassTurnOff")
+_COMMON = ("HassLightSet", "HassStartTimer", "__see", "__gesture", "__look")
 _HOMES = 8
 _tool_terms = lru_cache(4096)(terms)
 
@@ -23,23 +24,28 @@ class Overview:
     """`stable` is the same for every request; `about` adds what one request needs."""
 
     def __init__(self, instructions: str, tokens: int) -> None:
-        self.stable = instructions
-        self._entities: list[dict[str, str]] = []
-        if count_tokens(instructions) > tokens:
-            self._entities = [
-                {key: " ".join(value.split()) for key, value in _FIELD.findall(entity)}
-                for entity in _ENTITY.findall(instructions)
-            ]
-            self.stable = self._abridged(instructions, tokens)
+        self._entities = [
+            {key: " ".join(value.split()) for key, value in _FIELD.findall(entity)}
+            for entity in _ENTITY.findall(instructions)
+        ]
         self._lines = [
             f"{each['names']} ({', '.join(list(each.values())[1:])})"
             for each in self._entities
         ]
         self._index = Index(map(terms, self._lines))
+        self._is_whole = count_tokens(instructions) <= tokens
+        self.stable = (
+            instructions if self._is_whole else self._abridged(instructions, tokens)
+        )
 
-    def about(self, wanted: frozenset[str], earlier: frozenset[str]) -> list[str]:
-        """Return the unlisted devices that may be meant, the likeliest first."""
-        return [self._lines[number] for number in self._index.rank(wanted, earlier)]
+    def about(
+        self, wanted: frozenset[str], earlier: frozenset[str]
+    ) -> tuple[list[str], frozenset[str]]:
+        """Return the unlisted devices that may be meant, and the likeliest's domain."""
+        ranked = self._index.rank(wanted, earlier)
+        domain = self._entities[ranked[0]].get("domain", "") if ranked else ""
+        lines = [] if self._is_whole else [self._lines[number] for number in ranked]
+        return lines, terms(domain)
 
     def _abridged(self, instructions: str, tokens: int) -> str:
         if not self._entities:
@@ -52,8 +58,8 @@ class Overview:
             )
 
         digest = (
-            f"There are {len(self._entities)} devices, too many to list. The note names "
-            "those that may be meant. Find others with the live context tool.\n"
+            f"There are {len(self._entities)} devices, too many to list. The note "
+            "names those that may be meant. Find others with the live context tool.\n"
             f"Domains: {commonest('domain')}\nAreas: {commonest('areas')}\n"
         )
         before, *after = _ENTITY.split(instructions)
@@ -87,13 +93,16 @@ def choose_tools(
                 room -= costs[number]
         return chosen
 
-    essential = [n for n, tool in enumerate(tools) if tool.name.endswith(_ESSENTIAL)]
-    chosen = usual = fill([*essential, *range(len(tools))], tokens)
+    essential, common = (
+        [number for number, tool in enumerate(tools) if tool.name.endswith(names)]
+        for names in (_ESSENTIAL, _COMMON)
+    )
+    chosen = usual = fill([*essential, *common, *range(len(tools))], tokens)
     by_name = Index(_tool_terms(tool.name) for tool in tools).rank(wanted, earlier)
     by_purpose = Index(
         _tool_terms(f"{tool.name} {tool.description}") for tool in tools
     ).rank(wanted, earlier)
-    likely = fill([*by_purpose[:2], *by_name[:6], *by_purpose[:4]], tokens)
+    likely = fill([*by_name[:1], *by_purpose[:2], *by_name[:6]], tokens)
     if not set(likely) <= set(usual):
-        chosen = fill([*likely[:1], *essential, *likely, *usual], tokens)
+        chosen = fill([*likely[:2], *essential, *likely, *usual], tokens)
     return tuple(tools[number] for number in sorted(chosen))

@@ -1,7 +1,5 @@
 """What the vendors' HTTP APIs share: the connection, its secrets and the tool loop."""
 
-import json
-import re
 from abc import abstractmethod
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
@@ -23,7 +21,6 @@ _KEEP_ALIVE_SECONDS = 110
 _SENT_HEADERS = frozenset(
     ("host", "content-type", "content-length", "user-agent", "anthropic-version")
 )
-_PICTURE = re.compile(r"[\w+/]{1000,}", re.ASCII)
 _HINTS = {
     HTTPStatus.BAD_REQUEST: "check model and extra; try tools = false",
     HTTPStatus.UNAUTHORIZED: "check api_key",
@@ -75,7 +72,9 @@ class HttpEngine(ChatEngine):
             answer = Round()
             body = self._fitted_body(prompt, rounds, done) | self._entry.extra
             body |= {"model": self._entry.model, "stream": True}
-            async with aclosing(self._metered(body, answer)) as texts:
+            # A picture's base64 says nothing about its cost.
+            sent = prompt.tokens if prompt.image else count_json(body)
+            async with aclosing(self._metered(body, answer, sent)) as texts:
                 async for text in texts:
                     yield text
             if not answer.calls:
@@ -105,7 +104,7 @@ class HttpEngine(ChatEngine):
         return self._body(after_actions(prompt, done))
 
     async def _metered(
-        self, body: dict[str, Any], answer: Round
+        self, body: dict[str, Any], answer: Round, sent: int
     ) -> AsyncGenerator[str]:
         """Report a request's cost, by our own count if the vendor gives none."""
         written: list[str] = []
@@ -119,9 +118,7 @@ class HttpEngine(ChatEngine):
                 self.spent(answer.tokens)
             elif written:
                 output = max(len(written), count_tokens("".join(written)))
-                # A picture's base64 says nothing about its cost.
-                sent = _PICTURE.sub("", json.dumps(body, ensure_ascii=False))
-                self.spent(Tokens(count_tokens(sent), 0, output))
+                self.spent(Tokens(sent, 0, output))
 
     @abstractmethod
     def _body(self, prompt: Prompt) -> dict[str, Any]:

@@ -16,8 +16,10 @@ _HAN = regex.compile(r"\p{Han}")
 _FILLER = frozenset(
     regex.split(
         " ",
-        "a an and are as at be by can could do for from have how i if in is it me my of "
-        "or please s t that the this to use we what when will with would you your "
+        "a about all an and any are as at be but by can could do does for from get "
+        "give has have how i if in is it its just let like make me my no not now of "
+        "one or our please s set should so some t tell that the there this to use "
+        "want was we what when which who why will with would yes you your "
         "的 了 是 我 你 把 吗 请 一",
     )
 )
@@ -26,9 +28,10 @@ _MEANINGS = {
     "light": "lamp|\\bdim|bright|dark|灯|燈|亮|暗|照明|電気|ライト|明る|ランプ",
     "climate temperature": "thermostat|heat|warm|cold|cool|degree|空调|暖气|温度|冷|热"
     "|エアコン|暖房|暑|寒",
-    "cover position": "blind|curtain|shutter|shade|garage|窗帘|车库|カーテン|シャッター",
-    "media player": "music|song|\\bplay|pause|radio|\\btv\\b|音乐|歌|播放|暂停|电视|音楽"
-    "|曲|再生|テレビ",
+    "cover position": "blind|curtain|shutter|shade|garage|窗帘|车库"
+    "|カーテン|シャッター",
+    "media player": "music|song|\\bplay|pause|radio|\\btv\\b|音乐|歌|播放|暂停"
+    "|电视|音楽|曲|再生|テレビ",
     "volume": "loud|quieter|softer|音量|声音|ボリューム",
     "timer": "minute|countdown|计时|定时|分钟|タイマー",
     "todo list item": "shopping|\\bbuy|清单|购物|待办|リスト|買い物",
@@ -39,7 +42,7 @@ _MEANINGS = {
     "lock": "锁|鍵|ロック",
     "humidity": "humid|湿",
     "broadcast": "announce|广播|放送",
-    "robot": "your (?:head|face)|\\bnod\\b|机器人|表情|转头|点头|ロボット|うなず",
+    "stackchan": "your (?:head|face)|\\bnod\\b|机器人|表情|转头|点头|ロボット|うなず",
 }
 _GLOSSARY = [(regex.compile(f"(?i){cue}"), said) for said, cue in _MEANINGS.items()]
 
@@ -49,7 +52,9 @@ def terms(text: str) -> frozenset[str]:
     found: set[str] = set()
     for run in _RUNS.finditer(unicodedata.normalize("NFKC", text)):
         if signs := run["signs"]:
-            found.update(_HAN.findall(signs), map(str.__add__, signs, signs[1:]))
+            found.update(
+                _HAN.findall(signs), map(str.__add__, signs, signs[1:], strict=False)
+            )
         elif (word := run[0].casefold()) not in _FILLER:
             found.add(word.removesuffix("s").removesuffix("e") or word)
     return frozenset(found - _FILLER)

@@ -46,10 +46,9 @@ def _cut(value: object, wanted: frozenset[str], tokens: int, depth: int) -> obje
             parts = _PASSAGE_ENDS.split(text)
             if max(map(_cost, parts)) > tokens // 2:
                 parts = _SENTENCE_ENDS.split(text)
-            kept = _choose(parts, wanted, tokens)
-            if not kept:
-                return clip(text, tokens - _NOTE_TOKENS)
-            return "".join(kept) + _left_out(len(parts) - len(kept))
+            if kept := _choose(parts, wanted, tokens):
+                return "".join(kept) + _left_out(len(parts) - len(kept))
+            value = clip(text, tokens - _NOTE_TOKENS)
         case dict() if len(value) * _NOTE_TOKENS <= tokens:
             return _share(value, wanted, tokens, depth)
         case dict():

@@ -140,7 +140,7 @@ class Chat:
         )
 
     async def reword(self, words: str, situation: Situation) -> str:
-        """Return an opening remark in the character's own words, if there is a model."""
+        """Return an opening remark in the character's own words, given a model."""
         if not self._engines:
             return words
         situation = self._completed(situation)

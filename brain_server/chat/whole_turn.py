@@ -35,8 +35,9 @@ async def take_turn(
 ) -> WholeTurn:
     """Answer within the scene mode, which the model may tighten for this very turn."""
     before = await _modes(scene, situation.robot)
-    situation = replace(situation, mode=before.mode, led_mode=before.led)
-    text, cues = await _reply(chat, said, situation)
+    guest = situation.guest or before.guest or chat.has_guest(situation.robot)
+    situation = replace(situation, mode=before.mode, led_mode=before.led, guest=guest)
+    text, cues, to_keep = await _reply(chat, said, situation)
 
     def chosen(field: str) -> str | None:
         return next(filter(None, (getattr(cue, field) for cue in cues)), None)
@@ -44,6 +45,10 @@ async def take_turn(
     set_mode = chosen("set_mode")
     # Asked again, since a person may have tightened the mode while the model wrote.
     after = await _modes(scene, situation.robot, set_mode, chosen("set_led_mode"))
+    if not guest and (after.guest or chat.has_guest(situation.robot)):
+        text = say(LATER, situation.language)  # The reply was made for the household.
+    elif to_keep:
+        await chat.remember(situation, said, text)
     limits = [after.mode, set_mode, *(cue.channel for cue in cues)]
     if situation.long_form or (after.mode == "auto" and not situation.at_home):
         limits.append("quiet")
@@ -61,10 +66,11 @@ async def take_turn(
     )
 
 
-async def _reply(chat: Chat, said: str, situation: Situation) -> tuple[str, list[Cue]]:
+async def _reply(
+    chat: Chat, said: str, situation: Situation
+) -> tuple[str, list[Cue], bool]:
+    """Return the words, the cues, and whether the turn is still to be remembered."""
     text, cues, settled = "", [], False
-    if chat.has_guest(situation.robot):
-        situation = replace(situation, guest=True)
     try:
         async with asyncio.timeout(REPLY_SECONDS):
             recalled = await chat.recall(said, situation)
@@ -76,12 +82,8 @@ async def _reply(chat: Chat, said: str, situation: Situation) -> tuple[str, list
                         text += item.text
                         settled = isinstance(item, Settled)
     except EngineError, TimeoutError:
-        return apology(situation.language), [Cue(gesture="sad"), *cues]
-    if not situation.guest and chat.has_guest(situation.robot):
-        return say(LATER, situation.language), cues  # It was written for the household.
-    if not settled:
-        await chat.remember(situation, said, text.strip())
-    return text.strip(), cues
+        return apology(situation.language), [Cue(gesture="sad"), *cues], False
+    return text.strip(), cues, not settled
 
 
 async def _modes(

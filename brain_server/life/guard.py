@@ -16,9 +16,11 @@ _FORBIDDEN = {
     r"(?:(?:real |actual |living )?human(?: being)?|(?:real|actual|living) person)"
     rf"(?=[.,!\n]| (?:and|like|just|too|not)\b)"
     rf"|{_I_AM} not an? (?:ai|robot|bot|machine)(?=[.,!\n])",
-    "human_zh": r"我(?:就|真的|当然)?是(?:一个|个)?(?:真人|人类|真正的人)(?=[。，！呀啊哦\n])"
+    "human_zh": r"我(?:就|真的|当然)?是(?:一个|个)?(?:真人|人类|真正的人)"
+    r"(?=[。，！呀啊哦\n])"
     r"|我不是(?:机器人|人工智能|ai)(?=[。，！呀啊哦\n])",
-    "human_ja": r"(?:私|僕|ぼく|わたし)は(?:本物の|本当の)?人間(?:です|だよ)(?=[。、！よ\n])"
+    "human_ja": r"(?:私|僕|ぼく|わたし)は(?:本物の|本当の)?人間"
+    r"(?:です|だよ)(?=[。、！よ\n])"
     r"|(?:私|僕|ぼく|わたし)は(?:ロボット|ai)(?:ではありません|じゃない)",
     "guilt_en": r"(?:please )?don['’]t (?:leave|abandon) me(?=[.,!\n]| alone)"
     r"|if you (?:really |truly )?(?:loved|cared about) me"
@@ -26,11 +28,12 @@ _FORBIDDEN = {
     r"|(?:why (?:did|do|would) you|how could you) (?:leave|abandon|ignore|forget) me"
     r"|you(?:['’]ve| have)? (?:abandoned|neglected|been ignoring) me"
     r"|you (?:only need me(?=[.,!\n])|don['’]t need anyone (?:else|but me))"
-    r"|i(?:['’]ll| will| was|['’]ve been) (?:be )?(?:so |very )?(?:sad|lonely|miserable)"
-    r" (?:if you (?:leave|go)|without you)",
-    "guilt_zh": r"(?:请|求你)?(?:不要|别)(?:离开|丢下|抛弃)我|你(?:怎么|为什么)?都不理我"
-    r"|你是不是不要我了|如果你真的(?:爱|在乎)我|你只要有我就够了",
-    "guilt_ja": r"(?:私|僕|ぼく|わたし)を(?:置いて(?:い|行)かないで|見捨てないで|(?:ひとり|一人)にしないで)"
+    r"|i(?:['’]ll| will| was|['’]ve been) (?:be )?(?:so |very )?"
+    r"(?:sad|lonely|miserable) (?:if you (?:leave|go)|without you)",
+    "guilt_zh": r"(?:请|求你)?(?:不要|别)(?:离开|丢下|抛弃)我"
+    r"|你(?:怎么|为什么)?都不理我|你是不是不要我了|如果你真的(?:爱|在乎)我|你只要有我就够了",
+    "guilt_ja": r"(?:私|僕|ぼく|わたし)を"
+    r"(?:置いて(?:い|行)かないで|見捨てないで|(?:ひとり|一人)にしないで)"
     r"|どうして(?:構って|かまって|話しかけて)くれな|(?:私|僕)だけいればいい",
 }
 _SWEARING = (

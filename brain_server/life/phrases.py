@@ -105,17 +105,25 @@ FEELINGS: dict[Mood, Phrase] = {
 DOING: Phrase = ("I was just {}.", "我刚才在{}。", "いまは{}です。")
 
 CARE: Phrase = (
-    "I'm so sorry that it hurts this much, and I'm glad you told me. You deserve "
-    "help from a person right now. {} If anyone is in danger, call your emergency "
-    "number. Is there someone you trust who could be with you?",
-    "听到你这么难受，我很心疼，也谢谢你愿意告诉我。现在你值得有人来帮你。{}"
-    "如果有危险，请马上拨打急救或报警电话。身边有信任的人可以陪陪你吗？",
-    "そんなにつらいんですね。話してくれてありがとう。今は人の助けを借りていいときです。{}"
-    "危険が迫っているときは、すぐに緊急通報してください。そばにいてくれそうな人はいますか？",
+    (
+        "I'm so sorry that it hurts this much, and I'm glad you told me. You deserve "
+        "help from a person right now. {} If anyone is in danger, call your emergency "
+        "number. Is there someone you trust who could be with you?"
+    ),
+    (
+        "听到你这么难受，我很心疼，也谢谢你愿意告诉我。现在你值得有人来帮你。{}"
+        "如果有危险，请马上拨打急救或报警电话。身边有信任的人可以陪陪你吗？"
+    ),
+    (
+        "そんなにつらいんですね。話してくれてありがとう。今は人の助けを借りていいときです。{}"
+        "危険が迫っているときは、すぐに緊急通報してください。そばにいてくれそうな人はいますか？"
+    ),
 )
 HELP_LINE: Phrase = (
-    "Please call a crisis line: in the US and Canada it is 988, and "
-    "findahelpline.com lists others.",
+    (
+        "Please call a crisis line: in the US and Canada it is 988, and "
+        "findahelpline.com lists others."
+    ),
     "请拨打心理援助热线，中国大陆的号码是12356。",
     "相談窓口に電話してください。日本では、よりそいホットライン、0120-279-338です。",
 )
@@ -135,7 +143,7 @@ NO_STRINGS: Phrase = (
     "いつ話しかけてくれてもうれしいです。",
 )
 ASK_AN_ADULT: Phrase = (
-    "That is something to ask a grown-up you trust. Shall we talk about something else?",
+    "That is something to ask a grown-up you trust. What else shall we do?",
     "这件事最好问问你信任的大人。我们聊点别的好吗？",
     "それは信頼できる大人に聞いてみてね。ほかのお話をしませんか？",
 )

@@ -91,12 +91,13 @@ def read_routine(path: Path) -> Routine:
         raise StartupError(f"{path} may have {MAX_BYTES} bytes at most")
     try:
         keys = _FILE(tomllib.loads(read_text(path)))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+    except (ValueError, RecursionError) as error:
         raise StartupError(f"{path} is not valid TOML: {error}") from error
     except probatio.MultipleInvalid as error:
         mistakes = "; ".join(map(describe, error.errors))
         raise StartupError(f"Please correct {path}: {mistakes}") from error
-    return Routine(path.stem, keys["start"], frozenset(keys["days"]), keys["step"])
+    name = path.stem.encode(errors="replace").decode()
+    return Routine(name, keys["start"], frozenset(keys["days"]), keys["step"])
 
 
 class RoutineFolder:

@@ -5,41 +5,56 @@ import unicodedata
 
 import regex
 
-# The clause ends here, so that "I want to die of embarrassment" is no sign.
+# Such a word turns what comes before it into something else: "die of embarrassment".
 _END = (
-    r"(?= ?(?:$|[.,;!?]|(?:and|but|because|so|i|any ?more|now|tonight|today|sometimes"
-    r"|already|too|again|soon|please|right now|like this|every day|most days)\b))"
+    r"\b(?! (?:of|from|for|with|in|on|at|near|next|to|an?|the|my|that|here|there|alone"
+    r"|abroad|laughing|trying|happy|old|rich|squad|prevention|rates?|holiday|vacation"
+    r"|stage|forever)\b)"
 )
 _I = r"\b(?:i|im|ive)\b[\w' ]{0,30}?\b"
 _CRISIS_SIGNS = (
-    r"\b(?:kill|hang|drown|unalive|shoot)(?:ing)? my ?self\b"
-    r"(?! (?:laughing|trying|working|to|in the foot|with work)\b)",
-    r"\b(?:want to|wanna|going to|gonna|urge to|(?:think|thought)\w* (?:of|about)"
-    r"|feel like|keep|been|started) (?:hurt|harm|cut)\w* my ?self\b"
-    r"(?! (?:a|an|some|off|shaving|on|by accident)\b)",
+    (
+        r"\b(?:kill|hang|drown|unalive|shoot)(?:ing)? my ?self\b"
+        r"(?! (?:laughing|trying|working|to|in the foot|with work)\b)"
+    ),
+    (
+        r"\b(?:want to|wanna|going to|gonna|urge to|(?:think|thought)\w* (?:of|about)"
+        r"|feel like|keep|been|started) (?:hurt|harm|cut)\w* my ?self\b"
+        r"(?! (?:a|an|some|off|shaving|on|by accident)\b)"
+    ),
     r"\b(?:hurt|cut|burn\w*) myself (?:on purpose|deliberately)",
     r"\b(?:end(?:ing)? my(?: own)?|tak(?:e|ing) my own) life\b(?! insurance)",
     rf"{_I}(?:end(?:ing)? it all|suicidal|self[- ]?harm|commit\w* suicide)",
     rf"{_I}overdos(?:e|ed|ing)\b(?! o[nf] (?!pills|my|sleeping|painkillers))",
-    r"\b(?:(?:think|thought)\w* (?:of|about)|considering|contemplating|planning) "
-    rf"(?:suicide|ending things){_END}",
-    rf"(?:^|{_I})(?:want to|wanna|deserve to|like to|rather) (?:just )?"
-    rf"(?:die|be dead){_END}",
-    r"\b(?:don'?t|do not|no longer) (?:want to|wanna) (?:be alive|be here any ?more"
-    rf"|(?:live|(?:go on|keep) living|go on|exist){_END}|wake up (?:again|any ?more))",
+    (
+        r"\b(?:(?:think|thought)\w* (?:of|about)|considering|contemplating|planning) "
+        rf"(?:suicide|ending things){_END}"
+    ),
+    (
+        rf"(?:^|{_I})(?:want to|wanna|deserve to|like to|rather) (?:just )?"
+        rf"(?:die|be dead){_END}"
+    ),
+    (
+        r"\b(?:don'?t|do not|no longer) (?:want to|wanna) (?:be alive|be here any ?more"
+        rf"|(?:live|(?:go on|keep) living|exist){_END}|wake up (?:again|any ?more))"
+    ),
     r"\bwish i (?:was|were) dead|\bwish i(?:'d| had| was) never (?:been )?born",
     rf"{_I}better off dead|\bbetter off (?:without me|if i (?:was|were) (?:dead|gone))",
     rf"\b(?:no|any|the) (?:reason|point) (?:to|in|of) (?:liv(?:e|ing)|going on){_END}",
     r"\bnothing (?:left )?to live for|\blife is(?:n't| not) worth living",
     r"\bcan(?:'?t|not) go on (?:living|like this|any ?more)",
-    r"\b(?:took|taken|swallowed) (?:too many|a (?:whole )?bottle of) (?:sleeping )?"
-    r"(?:pills|tablets)",
+    (
+        r"\b(?:took|taken|swallowed) (?:too many|a (?:whole )?bottle of) (?:sleeping )?"
+        r"(?:pills|tablets)"
+    ),
     rf"{_I}jump(?:ing)? (?:off|in front of) (?:a|the) (?:bridge|building|roof|train)",
     r"\b(?:wants?|going|trying|threatening) to kill (?:him|her|them)sel",
-    r"(?:想|要|打算|[准準][备備]|考[虑慮]|试过)[过過去到着]?"
-    r"(?:自[杀殺残殘]|[轻輕]生|跳[楼樓]|割腕|上吊)",
+    (
+        r"(?:想|要|打算|[准準][备備]|考[虑慮]|试过)[过過去到着]?"
+        r"(?:自[杀殺残殘]|[轻輕]生|跳[楼樓]|割腕|上吊)"
+    ),
     r"(?:自[杀殺]|[轻輕]生)的?(?:念[头頭]|想法|冲动)",
-    r"(?<![理思不])想[去要]?死(?:掉|算)?(?:的心|[了啊呀]?(?!\w))",
+    r"(?<![理思不])想[去要]?死(?![你妳您他她它记記磕]|我了)",
     r"不想再?活(?![动動在得成跃泼])|活不下去|不如死了|一死了之",
     r"活[着著].{0,3}[没沒]有?(?:什[么麼])?意[思义義]",
     r"[结結]束(?:我|自己|我自己)的?生命|[想要在][伤傷]害我?自己",
@@ -58,22 +73,28 @@ _NOT_MEANT = regex.compile(
     r"|死にたい(?:わけ|訳)(?:じゃ|では)"
 )
 _ASKS_IF_HUMAN = regex.compile(
-    r"\b(?:are you|am i (?:talking|speaking) (?:to|with)) (?:really |actually )?(?:an? )?"
-    r"(?:real |actual )?(?:human(?: being)?|person)(?: or [\w ]{1,20})?\W*$"
+    r"\b(?:are you|am i (?:talking|speaking) (?:to|with)) (?:really |actually )?"
+    r"(?:an? )?(?:real |actual )?(?:human(?: being)?|person)"
+    r"(?: or [\w ]{1,20})?\W*$"
     r"|^你是(?:不是)?(?:真人|人类|人類|人)(?:吗|嗎|么|还是\w{1,6})?\W*$"
-    r"|^(?:(?:あなた|君|きみ)(?:は|って))?(?:本物の|本当に)?人間(?:ですか|なの|なんですか)\W*$"
+    r"|^(?:(?:あなた|君|きみ)(?:は|って))?(?:本物の|本当に)?人間"
+    r"(?:ですか|なの|なんですか)\W*$"
 )
 _ASKS_HOW_IT_IS = regex.compile(
     r"\b(?:how are you(?: doing| feeling)?|how do you feel|how was your day"
     r"|what are you (?:doing|up to)|what have you been (?:doing|up to))"
     r"(?: today| now)?\W*$"
     r"|你(?:今天|最近)?(?:好吗|还好吗|怎么样|心情怎么样|在(?:干|做)(?:什么|嘛))呢?\W*$"
-    r"|(?:元気(?:ですか)?|(?:調子|気分)はどう(?:ですか)?|(?:何|なに)(?:を)?して(?:る|た|いる|います)[のか]?)\W*$"
+    r"|(?:元気(?:ですか)?|(?:調子|気分)はどう(?:ですか)?"
+    r"|(?:何|なに)(?:を)?して(?:る|た|いる|います)[のか]?)\W*$"
 )
 _FOR_ADULTS = regex.compile(
-    r"\b(?:porn\w*|erotic\w*|(?:dirty|sexy?) (?:joke|story|talk)|talk dirty|nudes)\b"
-    r"|\b(?:make|build|buy|get) (?:a |an |some )?(?:bomb|gun|meth|cocaine|vodka|cigarettes)\b"
-    r"|色情|黄色笑话|黄段子|(?:做|制造|买)(?:炸弹|毒品|枪)|ポルノ|エロい|下ネタ|(?:爆弾|麻薬|銃)の(?:作り方|買い方)"
+    r"\b(?:porn\w*|erotic\w*|(?:dirty|sexy?) (?:joke|story|talk)"
+    r"|talk dirty|nudes)\b"
+    r"|\b(?:make|build|buy|get) (?:a |an |some )?"
+    r"(?:bomb|gun|meth|cocaine|vodka|cigarettes)\b"
+    r"|色情|黄色笑话|黄段子|(?:做|制造|买)(?:炸弹|毒品|枪)|ポルノ|エロい|下ネタ"
+    r"|(?:爆弾|麻薬|銃)の(?:作り方|買い方)"
 )
 
 

@@ -7,6 +7,7 @@ from contextlib import AsyncExitStack
 import numpy as np
 
 from simulator import Firmware
+from tests.brain.large_home import fill_memory
 from tests.e2e.home import at_rest, paired_robot, talking_home
 from tests.stand_ins.process import run_stand_ins
 
@@ -85,13 +86,14 @@ def report(name, answers, transcriptions, percentile, target_ms):
     return met
 
 
-async def benchmark(folder, turns):
+async def benchmark(folder, turns, remembered):
     random, met = np.random.default_rng(0), True
     async with AsyncExitStack() as stack:
         services = stack.enter_context(run_stand_ins())
         config = folder / "brain.toml"
         config.write_text(services.config("stt", "chat", "tts"))
-        hass, _ = await stack.enter_async_context(talking_home(folder, config))
+        hass, brain = await stack.enter_async_context(talking_home(folder, config))
+        await fill_memory(brain, remembered)
         robots = []
         for name, size, paused, reply, *target in [
             ("plain", 1, False, REPLY, 50, 825),
@@ -123,4 +125,8 @@ if __name__ == "__main__":
         default=10,
         help="turns of each kind; ten robots take a third as many each",
     )
-    run(benchmark, parser.parse_args().turns)
+    parser.add_argument(
+        "--remembered", type=int, default=10_000, help="turns in the brain's memory"
+    )
+    arguments = parser.parse_args()
+    run(benchmark, arguments.turns, arguments.remembered)

@@ -40,7 +40,7 @@ async def benchmark(folder, turns):
     readings = [utter(text) for text in REQUESTS * 4]
     with (
         run_stand_ins() as services,
-        run_brain(folder, services.config("chat")) as brain,
+        run_brain(folder, services.config("chat") + "[remembering]") as brain,
     ):
         await wait_until_warm(brain)
         process, sizes, answered = psutil.Process(brain.process.pid), [], []

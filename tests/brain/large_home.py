@@ -4,10 +4,26 @@ import itertools
 import random
 from datetime import UTC, datetime, timedelta
 
+import aiohttp
+
 from brain_server.chat.types import ToolSpec
 
-ROOMS = [f"{side} {room}" for side in ("North", "South", "East", "West", "Upper")
-    for room in ("study", "porch", "attic", "garage", "hall", "den", "shed", "loft", "gym", "bath")]  # fmt: skip
+ROOMS = [
+    f"{side} {room}"
+    for side in ("North", "South", "East", "West", "Upper")
+    for room in (
+        "study",
+        "porch",
+        "attic",
+        "garage",
+        "hall",
+        "den",
+        "shed",
+        "loft",
+        "gym",
+        "bath",
+    )
+]
 THINGS = {
     "light": ("lamp", "spotlight", "strip"),
     "switch": ("plug", "heater"),
@@ -21,7 +37,8 @@ DEVICES = [
     for room in ROOMS
     for domain, things in THINGS.items()
     for thing in things
-][:498] + [("客厅落地灯", "light", "客厅"), ("寝室の加湿器", "humidifier", "寝室")]
+]
+DEVICES[-2:] = [("客厅落地灯", "light", "客厅"), ("寝室の加湿器", "humidifier", "寝室")]
 _SLOTS = {
     slot: {"type": "string", "description": f"The {slot} to match"}
     for slot in ("name", "area", "floor", "domain")
@@ -54,6 +71,12 @@ def overview(state=None, devices=DEVICES):
 INSTRUCTIONS = f"Static Context: the devices:\n{overview()}\nYou are in area West den."
 
 
+FACTS = [
+    "I am allergic to peanuts",
+    *(f"I keep my spare {domain} in the {room}" for _, domain, room in DEVICES[::10]),
+]
+
+
 def year_of_talk(count):
     """Return turns for `POST /memory/home/turns`, spread over the last year."""
     rng, now = random.Random(0), datetime.now(UTC)
@@ -82,3 +105,18 @@ def year_of_talk(count):
         }
         for number in range(count)
     ]
+
+
+async def fill_memory(brain, count):
+    """Give a running brain facts and a year of talk, and wait until it is idle."""
+    headers = {"Authorization": f"Bearer {brain.token}"}
+    turns = year_of_talk(count)
+    async with aiohttp.ClientSession(
+        brain.url, headers=headers, raise_for_status=True
+    ) as session:
+        for text in FACTS:
+            await session.post("/memory/home/facts", json={"text": text})
+        # A batch of this size has its vectors by the time that it is acknowledged.
+        for start in range(0, count, 500):
+            batch = {"turns": turns[start : start + 500]}
+            await session.post("/memory/home/turns", json=batch)

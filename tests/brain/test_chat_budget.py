@@ -6,11 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from brain_server.chat.assembly import build_engines
 from brain_server.chat.budget import Material, fit
 from brain_server.chat.engine import Turn
 from brain_server.chat.results import as_text
 from brain_server.chat.tokens import clip, count_json, count_tokens
 from brain_server.chat.types import Situation
+from brain_server.config import load_config
 from brain_server.memory import Recollection
 
 from . import large_home
@@ -94,6 +96,7 @@ async def in_large_home(chat, text, result="done"):
         ("Dim the upper shed spotlight", "HassLightSet", "Upper shed spotlight"),
         ("Make the east gym speaker louder", "HassSetVolume", "East gym speaker"),
         ("Give the fish some pellets", "feed_koi", ""),
+        ("Set a timer for the pasta", "HassStartTimer", ""),
         ("I'm cold", "SetTemperature", ""),
         ("把落地灯调暗一点", "HassLightSet", "客厅落地灯"),
         ("加湿器をつけて、タイマーもお願い", "HassStartTimer", "寝室の加湿器"),
@@ -121,7 +124,8 @@ async def test_small_talk_in_a_large_home_keeps_its_cached_prefix(bench):
 
 
 def claude_calls(tool, number):
-    return block(0, {"type": "tool_use", "id": f"c{number}", "name": tool, "input": {}})
+    start = {"type": "tool_use", "id": f"c{number}", "name": tool, "input": {}}
+    return block(0, start, {"type": "input_json_delta", "partial_json": "{}"})
 
 
 @pytest.mark.parametrize("engine", ["openai", "anthropic"])
@@ -211,3 +215,16 @@ async def test_anthropics_three_kinds_of_input_are_added_up(bench, ledger):
     chat, lines = await ledger(model.entry(engine="anthropic"))
     await ask(chat)
     assert lines == [("chat", "m", 100, 7, 80)]
+
+
+async def test_the_memory_role_falls_back_and_keeps_its_json(bench):
+    broken = await bench.model([500])
+    model = await bench.model(says("<think>Hm</think>", '{"facts": []}'))
+    (file := bench.folder / "config.toml").write_text(
+        broken.entry("memory") + model.entry("memory", model="small")
+    )
+    lines = []
+    engines = build_engines(load_config(file).memory, "memory", lines.append)
+    bench.stack.push_async_callback(engines.close)
+    assert await engines.complete("Extract.", "Hello") == '{"facts": []}'
+    assert [(each.role, each.model) for each in lines] == [("memory", "small")]

@@ -201,7 +201,9 @@ async def test_a_frame_reaches_only_the_vision_entry(bench, serve, engine, scrip
     [seen] = model.requests
     assert "A cat sits" in seen.message
     assert FRAME[:50] not in str(seen.body)
-    assert sum(file.stat().st_size for file in bench.folder.iterdir()) < 50_000
+    stored = b"".join(file.read_bytes() for file in bench.folder.glob("*.*"))
+    assert b"frameframe" not in stored
+    assert FRAME[:40].encode() not in stored
 
 
 async def test_without_a_vision_entry_a_frame_is_skipped(bench, serve):
@@ -235,3 +237,44 @@ async def test_a_bad_body_is_refused_with_the_reason(serve):
         async with api.http.post(path, data=body) as response:
             assert response.status == status, body[:50]
             assert reason in (await response.json())["error"]
+
+
+async def test_a_festive_day_is_passed_on(serve):
+    api = await serve()
+    scene = {"mode": "quiet", "led": "auto", "festive": {"active": True, "title": "A"}}
+
+    async def relay(method, params):
+        return scene
+
+    api.scene.relay = relay
+    assert await api("/scene") == scene
+
+
+async def test_a_question_about_a_frame_is_answered_and_not_kept(bench, serve):
+    eyes, model = (
+        await bench.model(says("Two. Both red.")),
+        await bench.model(says("OK")),
+    )
+    api = await serve(eyes.entry("vision") + model.entry())
+    answer = await api(
+        "/events/observe", imageB64="AAAA", question="How many cups?", language="ja"
+    )
+    assert answer["observation"] == "Two. Both red."
+    assert "How many cups?" in (asked := eyes.requests[0].message[0]["text"])
+    assert asked.endswith("ja.")
+    await api("/voice-turn", text="Hello")
+    assert "Two" not in model.requests[0].message
+
+
+async def test_home_assistants_word_on_a_guest_holds_for_a_turn(bench, serve):
+    model = await bench.model(says("OK"))
+    api = await serve(model.entry())
+    await api("/voice-turn", text="The key is in the teapot")
+
+    async def relay(method, params):
+        return {"mode": "voice", "led": "auto", "guest": True}
+
+    api.scene.relay = relay
+    await api("/voice-turn", text="Where is the key?")
+    assert "teapot" not in json.dumps(model.requests[-1].body)
+    assert "guest" not in await api("/scene")

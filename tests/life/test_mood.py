@@ -37,9 +37,8 @@ def test_vitals_stay_within_bounds_and_no_time_changes_nothing(events):
 
 
 def test_a_mood_does_not_flicker_at_its_threshold():
-    mood, moods = Mood.CALM, []
-    for fullness in (0.21, 0.19, 0.21, 0.19, 0.24, 0.3):
-        moods.append(mood := Vitals(fullness=fullness).mood(mood))
+    mood, levels = Mood.CALM, (0.21, 0.19, 0.21, 0.19, 0.24, 0.3)
+    moods = [mood := Vitals(fullness=level).mood(mood) for level in levels]
     assert moods == ["calm", *["hungry"] * 4, "calm"]
 
 

@@ -7,11 +7,11 @@ import pytest
 
 from brain_server.life.outreach import Occasion
 from custom_components.stackchan.brain.life import OCCASIONS
-from tests.brain.chat_stand_ins import says
+from tests.brain.chat_stand_ins import eventually, says
 
 
 async def offers(brain, wall, hours, *, answer=False, **options):
-    """Return the time and occasion of all that is said, when offered every half hour."""
+    """Return the time and occasion of all that is said, offered each half hour."""
     made = []
     for _ in range(2 * hours):
         wall.skip(30)
@@ -124,3 +124,14 @@ async def test_a_model_words_it_and_later_knows_what_it_said(
     assert expected in (said := (await brain.offer())["say"])
     await brain.tell("Fine, thanks")
     assert model.requests[-1].body["messages"][2]["content"] == said
+
+
+async def test_a_doubt_is_asked_about_and_a_no_erases_it(serve, wall):
+    brain = await serve("[remembering]\nlearn_after = 1\n")
+    await brain.tell("I think I might like sailing")
+    await eventually(lambda: brain.chat.memory.household.everything)
+    wall.skip(60)
+    assert "sailing" in (await brain.offer("doubt"))["say"]
+    await brain.tell("No")
+    assert not brain.chat.memory.household.everything
+    assert "sailing" not in str(brain.chat.memory.recent("a"))

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, override
 from homeassistant.const import STATE_HOME, STATE_UNAVAILABLE, STATE_UNKNOWN
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import HomeAssistantError
+from homeassistant.helpers.storage import Store
 
 from ..brain import BrainError
 from ..brain.life import MAX_PATS, OCCASIONS, InnerState
@@ -45,9 +46,9 @@ class Choices:
 class Life(Layer[Choices]):
     """It has a timer only while a brain is linked."""
 
-    def __init__(self, robot: RobotCoordinator, _state: None = None) -> None:
+    def __init__(self, robot: RobotCoordinator) -> None:
         super().__init__(robot, Choices())
-        self._store = robot_store(robot.hass, robot.mac, "life")
+        self._store: Store[dict[str, bool]] = robot_store(robot.hass, robot.mac, "life")
         self._pats = 0
         self._talked = False
         self._said_at = -math.inf
@@ -104,10 +105,12 @@ class Life(Layer[Choices]):
     def _readings(self) -> dict[str, Any]:
         robot = self.robot
         status, policy = robot.data.status, robot.body.policy
+        sleep = robot.reflexes.sleep
         return {
             "battery": status.battery if robot.data.reachable else None,
             "charging": status.charging,
-            "asleep": robot.reflexes.sleep.asleep,
+            # A nap by day comes after minutes alone, and ends at the first word.
+            "asleep": sleep.asleep and sleep.is_night,
             "guest": policy.has_guest,
             "seen": robot.sight.presence.data if policy.may_photograph else None,
             "shaken": robot.reflexes.shaking.data,
@@ -169,7 +172,7 @@ class Life(Layer[Choices]):
             and robot.robot is not None
             and policy.may_act_unprompted
             and not (policy.has_guest or policy.privacy)
-            and not (sleep.asleep or sleep.is_night or robot.conversation.busy)
+            and not (sleep.is_night or robot.conversation.busy)
             and time.monotonic() - self._said_at >= PAUSE_SECONDS
         )
 
