@@ -88,15 +88,17 @@ async def benchmark(folder, data, trials, seconds):
                 await hass.api.call(action, entity_id=device.entities[key], **fields)
 
             neutral = member.with_name(member.name.replace("smiling", "neutral"))
-            await brain.request("POST", "/vision/people/A", data=neutral.read_bytes())
             processes = [psutil.Process(each.process.pid) for each in (hass, brain)]
             robot.scene.people, robot.scene.mirrored = [person], True
             await call("switch.turn_on", "sight")
             await call("select.select_option", "tracking", option="active")
-            await hass.api.wait_for_state(device.entities["sight_status"], "ready")
+            await hass.api.wait_for_state(
+                device.entities["sight_status"], "nobody_enrolled"
+            )
             began = time.monotonic()
             await call("button.press", "calibrate")
             print(f"calibration, mirrored  {time.monotonic() - began:.1f} s")
+            await brain.request("POST", "/vision/people/A", data=neutral.read_bytes())
 
             results = []
             for trial in range(trials):

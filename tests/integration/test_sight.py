@@ -12,7 +12,10 @@ import aiohttp
 import psutil
 import pytest
 from homeassistant.components import conversation, image, media_source
-from homeassistant.components.homeassistant.exposed_entities import async_should_expose
+from homeassistant.components.homeassistant.exposed_entities import (
+    async_expose_entity,
+    async_should_expose,
+)
 from homeassistant.helpers import llm
 from PIL import Image
 
@@ -296,6 +299,18 @@ async def test_guest_mode_is_forced_without_sight_and_not_by_a_model(home, facto
     for key in ("force_guest", "sight"):
         entity_id = factory.entities[key]
         assert not async_should_expose(home.hass, conversation.DOMAIN, entity_id)
+    async_expose_entity(
+        home.hass,
+        conversation.DOMAIN,
+        factory.entities["force_guest"],
+        should_expose=True,
+    )
+    understanding = factory.entry.runtime_data.understanding
+    tool = next(t for t in (await understanding.offer("en"))[1] if "TurnOff" in t.name)
+    name = factory.attributes("force_guest")["friendly_name"]
+    result = await understanding.run_tool(tool.name, {"name": name}, "en")
+    assert "Only a person" in result["error"]
+    assert factory.state("guest") == "on"
     await factory.call("force_guest", "turn_off")
     assert factory.state("guest") == "unknown"
 

@@ -141,7 +141,7 @@ class Album(Layer[Photo | None]):
                 path.unlink()
             else:
                 latest = path
-        return latest and self._describe(latest)
+        return self._describe(latest) if latest else None
 
     def _describe(self, path: Path) -> Photo:
         taken_at = dt_util.utc_from_timestamp(path.stat().st_mtime)

@@ -43,7 +43,7 @@ class Gaze:
         if self._robot.body.pose != pose:
             raise failure("head_taken", name=self._robot.display_name)
         offset = subject(frame.sighting)
-        return offset and (frame.pose or pose, offset)
+        return None if offset is None else (frame.pose or pose, offset)
 
     async def sweep(
         self,

@@ -53,8 +53,10 @@ async def _see(robot: RobotCoordinator, language: Language) -> Answer:
         return Answer(text, understood=False)
     if view.sentence is not None:
         return Answer(view.sentence)
-    names = listed(view.names, language) or reply("someone", language)
-    seen = reply("see" if view.faces else "see nobody", language, names=names)
+    if view.names:
+        seen = reply("see names", language, names=listed(view.names, language))
+    else:
+        seen = reply("see" if view.faces else "see nobody", language)
     return Answer(seen + reply("no_vision_model", language))
 
 

@@ -82,13 +82,13 @@ REPLIES = {
         "長く聞くには、ブレインサーバーが必要です。",
     ),
     "demo": ("Watch this!", "看我的！", "看我的！", "見ててね！"),
-    "see": (
+    "see": ("I see someone.", "我看到有人。", "我看到有人。", "誰かが見えます。"),
+    "see names": (
         "I see {names}.",
         "我看到了{names}。",
         "我看到了{names}。",
         "{names}が見えます。",
     ),
-    "someone": ("someone", "人", "人", "誰か"),
     "see nobody": (
         "I see nobody.",
         "我没看到人。",

@@ -44,6 +44,7 @@ REGISTRY_EVENTS: tuple[EventType[Any], ...] = (
     er.EVENT_ENTITY_REGISTRY_UPDATED,
     fr.EVENT_FLOOR_REGISTRY_UPDATED,
 )
+PRIVACY_SWITCHES = {"force_guest", "privacy", "sight"}
 HELD = (
     "Not done: only the user can confirm this, in their next words. Do not call the"
     " tool again. Reply with exactly the question, and nothing else."
@@ -104,6 +105,8 @@ async def _call_or_hold(
         reach = await find_reach(hass, tool.intent_type, slots)
     except intent.IntentError as error:
         return _error(error)
+    if any(_guards_privacy(hass, state.entity_id) for state in reach.states):
+        return {"error": "Only a person can change this, in Home Assistant"}
     if reach.unresponsive:
         return {"error": "Unavailable", "names": reach.unresponsive}
     if not reach.openings:
@@ -113,6 +116,14 @@ async def _call_or_hold(
     if (question := caller.confirmation.hold(reach.openings, deed, language)) is None:
         return {"error": "Too many actions are waiting for the user's yes"}
     return {"success": False, "instruction": HELD, "question": question}
+
+
+def _guards_privacy(hass: HomeAssistant, entity_id: str) -> bool:
+    """Whether it is a switch that stays out of reach even if the user exposes it."""
+    entry = er.async_get(hass).async_get(entity_id)
+    return bool(
+        entry and entry.platform == DOMAIN and entry.translation_key in PRIVACY_SWITCHES
+    )
 
 
 async def _call_confirmed(
