@@ -11,7 +11,6 @@ from ..errors import LimitError
 from . import sayings
 from .database import Db, StorageError
 from .facts import Fact
-from .index import CONVERSATION_GAP_SECONDS
 from .phrases import Request, Wish, recognise
 from .recent import Exchange
 from .recollection import Recaller
@@ -19,11 +18,13 @@ from .relevance import matching
 from .sayings import Saying, say
 from .statements import MAX_FACT_CHARACTERS
 from .store import Store
-from .words import terms
+from .words import term_set, terms
 
 _MAX_SPOKEN = 5
 # More than this is not erased on a word that may have been misheard.
-_MAX_FORGOTTEN = 5
+_MAX_FORGOTTEN, _MAX_MEANT_BY_THAT = 5, 2
+# After this long, "that" is no longer the last exchange.
+_THAT_SECONDS = 600
 _NAMES_A_FACT = 0.75
 _ANSWER_SECONDS = 120
 _OWN = regex.compile(r"(?i)\b(my|our|i|we)\b|[我私僕]")
@@ -171,13 +172,19 @@ class Commands:
 
     async def _forget_last(self, asking: _Asking) -> str:
         last = self._last(asking.robot)
-        # Said twice, it must not eat its way back through the conversation.
-        if last and last.reply not in sayings.FORGOTTEN:
-            recited = [
-                f.id for f in self._store.facts if f.text.rstrip(_STOPS) in last.reply
-            ]
-            await self._store.erase(recited[-_MAX_FORGOTTEN:], exchange=last.id)
         saying = sayings.FORGOTTEN if last else sayings.NOTHING
+        # Said twice, it must not eat its way back through the conversation.
+        if last and last.reply not in (*sayings.FORGOTTEN, *sayings.TOO_MUCH):
+            spoken = set(terms(f"{last.said}\n{last.reply}"))
+            meant = [
+                f.id for f in self._store.facts if set() < term_set(f.text) <= spoken
+            ]
+            if len(meant) > _MAX_MEANT_BY_THAT:
+                saying = sayings.TOO_MUCH
+            else:
+                await self._store.erase(meant, exchange=last.id)
+        elif last and last.reply in sayings.TOO_MUCH:
+            saying = sayings.TOO_MUCH
         return await self._reply(say(saying, asking.request.language), asking)
 
     async def _settle(self, doubt: Fact, asking: _Asking) -> str:
@@ -198,7 +205,7 @@ class Commands:
 
     def _last(self, robot: str) -> Exchange | None:
         window, now = self._store.recent.of(robot), self._store.now().timestamp()
-        fresh = window and now - window[-1].at < CONVERSATION_GAP_SECONDS
+        fresh = window and now - window[-1].at < _THAT_SECONDS
         return window[-1] if fresh else None
 
     def _doubt(self, robot: str) -> Fact | None:

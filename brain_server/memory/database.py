@@ -106,7 +106,11 @@ class Database:
         if not self._file.exists():
             self._file.touch(mode=0o600)
         # Read-only, since even closing a writer would fold the log into the file.
-        with closing(sqlite3.connect(f"{self._file.as_uri()}?mode=ro", uri=True)) as db:
+        # Only a crash in the making of the file leaves a journal, for a writer to undo.
+        mode = "rw" if Path(f"{self._file}-journal").exists() else "ro"
+        with closing(
+            sqlite3.connect(f"{self._file.as_uri()}?mode={mode}", uri=True)
+        ) as db:
             if reason := _objection(db):
                 return reason
         for thread in (self._writing, self._reading):

@@ -2,6 +2,8 @@
 
 import asyncio
 import logging
+import math
+import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -16,8 +18,10 @@ from .encoder_files import NAME
 from .index import pack
 
 _LOGGER = logging.getLogger(__name__)
-_CHUNK_TURNS = 256
+_CHUNK_TURNS = 128
 _SHARED_FROM_TURNS = 16
+# A backlog that nobody waits for gives way to questions, but not for ever.
+_QUIET_SECONDS, _MAX_WAITS = 2, 10
 
 
 class Embedder:
@@ -30,6 +34,8 @@ class Embedder:
         self._background = ThreadPoolExecutor(WORKERS - 1, "memory-embed")
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._grown: set[str] = set()
+        self._asked_at = -math.inf
+        self._waiting = 0
         # Whether loading has ended once, well or badly.
         self.settled = not wanted
 
@@ -58,6 +64,7 @@ class Embedder:
 
     async def question(self, text: str) -> Floats | None:
         """Return a vector now or never, on a thread that no backlog can hold up."""
+        self._asked_at = time.monotonic()
         if self._encoder:
             with suppress(EngineError):
                 vectors = await self._model.run(lambda model: model.encode([text]))
@@ -89,6 +96,21 @@ class Embedder:
             self._tasks[space] = asyncio.create_task(self._embed(space))
         return self._tasks[space]
 
+    async def finish(self, space: str, seconds: float) -> None:
+        """Wait a while for a space's vectors, made at full speed meanwhile."""
+        if task := self.catch_up(space):
+            self._waiting += 1
+            try:
+                await asyncio.wait([task], timeout=seconds)
+            finally:
+                self._waiting -= 1
+
+    async def _give_way(self) -> None:
+        for _ in range(_MAX_WAITS):
+            if self._waiting or time.monotonic() - self._asked_at > _QUIET_SECONDS:
+                return
+            await asyncio.sleep(_QUIET_SECONDS)
+
     async def _load(self) -> None:
         if not self._encoder:
             await self._model.warm_up()
@@ -105,6 +127,8 @@ class Embedder:
                     packed = [(pack(vectors[text]), seq) for seq, text in rows]
                     await self._database.write(partial(_store, packed))
                     done = rows[-1][0]
+                    if len(rows) == _CHUNK_TURNS:
+                        await self._give_way()
         except EngineError:
             _LOGGER.debug("Some turns have no vectors yet")
         finally:

@@ -1,5 +1,6 @@
 """The rules by which a statement becomes a fact, and stops being one."""
 
+import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
@@ -65,14 +66,24 @@ class Fact:
 
 def load(db: Db) -> tuple[Fact, ...]:
     """Return every fact and candidate, the oldest first."""
+    rows = db.execute("SELECT * FROM facts ORDER BY id")
+    rows.row_factory = sqlite3.Row
     return tuple(
         Fact(
-            *row[:3], Kind(row[3]), Standing(row[4]), row[5], row[6],
-            date.fromordinal(row[7]), row[8] and date.fromordinal(row[8]),
-            bool(row[9]), row[10],
+            id=row["id"],
+            person=row["person"],
+            text=row["text"],
+            kind=Kind(row["kind"]),
+            standing=Standing(row["standing"]),
+            heat=row["heat"],
+            touched=row["touched"],
+            day=date.fromordinal(row["day"]),
+            due=row["due"] and date.fromordinal(row["due"]),
+            asked=bool(row["asked"]),
+            replaces=row["replaces"],
         )
-        for row in db.execute("SELECT * FROM facts ORDER BY id")
-    )  # fmt: skip
+        for row in rows
+    )
 
 
 def learn(db: Db, new: Statement, now: float, quota: int) -> None:

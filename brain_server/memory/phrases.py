@@ -8,7 +8,7 @@ import regex
 
 from .words import one_line
 
-MAX_CHARACTERS = 2_000
+MAX_CHARACTERS = 1_000
 
 
 class Wish(Enum):
@@ -124,20 +124,15 @@ _PATTERNS = [
 # Any language's command outranks another's guess at a question.
 _PATTERNS.sort(key=lambda entry: entry[1] is Wish.QUESTION)
 _ASKS = regex.compile(rf"(?i)(?!.*{_POLITELY}).*(?<!, ok|, okay)\?")
-_MATCH_SECONDS = 0.05
 
 
 def recognise(text: str) -> Request | None:
     """Return the request that a whole utterance is."""
-    if len(text) > MAX_CHARACTERS:
-        return None
     plain = one_line(unicodedata.normalize("NFKC", text)).replace("’", "'")
+    if len(plain) > MAX_CHARACTERS:
+        return None
     for language, wish, pattern in _PATTERNS:
-        try:
-            match = pattern.fullmatch(plain, timeout=_MATCH_SECONDS)
-        except TimeoutError:
-            return None
-        if match:
+        if match := pattern.fullmatch(plain):
             about = match.groupdict().get("about") or ""
             # "Remember that film?" asks; it does not tell.
             if wish is Wish.REMEMBER and language == "en" and _ASKS.fullmatch(plain):

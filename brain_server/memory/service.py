@@ -182,8 +182,7 @@ class Memory:
         added = await self.household.add_turns(space, turns)
         if space == HOME:
             self.upkeep.talked.set()
-        if embedding := self._embedder.catch_up(space):
-            await asyncio.wait([embedding], timeout=VECTOR_WAIT_SECONDS)
+        await self._embedder.finish(space, VECTOR_WAIT_SECONDS)
         await self._index(space)
         return added
 

@@ -45,8 +45,12 @@ class Upkeep:
                 if not await self._talk_within(self._pause_seconds):
                     break
             self.talked.clear()
-            with suppress(StorageError):  # Logged where it arose.
-                await self.round()
+            try:
+                with suppress(StorageError):  # Logged where it arose.
+                    await self.round()
+            except Exception as error:  # noqa: BLE001 - the next round may go better
+                # Only the type: a library's message may quote the words.
+                _LOGGER.warning("Memory's upkeep failed with %s", type(error).__name__)
             await self._talk_within(ROUND_SECONDS)
 
     async def round(self) -> None:

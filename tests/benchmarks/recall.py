@@ -21,7 +21,6 @@ from .common import p50_p95_ms, run
 
 RECALL_TARGET = 0.78
 MILLISECONDS = {10_000: 30, 100_000: 100}
-BATCH = 5000
 QUESTIONS = 200
 
 
@@ -147,7 +146,7 @@ async def benchmark(folder, options):
         for measure in (measure_recall, measure_time):
             if measure is measure_time:
                 fill(folder / "brain", conversations)
-            with run_brain(folder / "brain") as brain:
+            with run_brain(folder / "brain", "[remembering]") as brain:
                 async with session(brain) as http:
                     await until_ready(http)
                     met &= await measure(brain, http, conversations)

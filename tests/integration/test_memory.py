@@ -6,8 +6,8 @@ from contextlib import AsyncExitStack
 import pytest
 from aiohttp import web
 from homeassistant.components.homeassistant.exposed_entities import async_should_expose
-from homeassistant.const import EVENT_STATE_CHANGED
-from homeassistant.core import Context
+from homeassistant.const import EVENT_STATE_CHANGED, MATCH_ALL
+from homeassistant.core import Context, callback
 from homeassistant.exceptions import (
     HomeAssistantError,
     ServiceValidationError,
@@ -65,7 +65,8 @@ async def items(brain):
 
 async def test_facts_are_seen_corrected_and_erased(hass, start, caplog):
     rig, brain = await start()
-    changes = async_capture_events(hass, EVENT_STATE_CHANGED)
+    recorded = []  # As the recorder listens.
+    hass.bus.async_listen(MATCH_ALL, callback(lambda e: recorded.append(str(e.data))))
     await rig.say("Remember that my doctor is Whitlock", speaker="Ann")
     await until(lambda: brain.state("memory") == "1")
     (item,) = await items(brain)
@@ -91,8 +92,11 @@ async def test_facts_are_seen_corrected_and_erased(hass, start, caplog):
         False,
         False,
     )
-    seen = f"{[event.data['new_state'].as_dict() for event in changes]}{diagnostics}"
-    assert not any(word in seen + caplog.text for word in ("Whitlock", "Osei", "Ann'"))
+    seen = f"{recorded}{diagnostics}"
+    assert "update_item" in seen
+    assert not any(
+        word in seen + caplog.text for word in ("Whitlock", "Osei", "sticks")
+    )
     assert not async_should_expose(hass, "conversation", brain.entities["memory"])
 
     with pytest.raises(ServiceValidationError, match="500"):

@@ -78,12 +78,12 @@ async def test_remember_recall_forget(tmp_path, remember, ask, forget, secret):
     ],
 )
 async def test_other_talk_is_left_to_the_model(rig, text):
-    await rig.say("Remember that my code is 4711")
+    await rig.say("Remember that my code is 4z7q1")
     assert await rig.memory.command(text, "desk") is None
 
 
 async def test_recognising_changes_nothing(rig):
-    await rig.say("Remember that my code is 4711")
+    await rig.say("Remember that my code is 4z7q1")
     before = await rig.export()
     for text in ("Remember that I like figs", "Forget that", "Forget my code"):
         assert await rig.memory.command(text, "desk")
@@ -107,6 +107,18 @@ async def test_forget_that_takes_one_exchange_however_often_it_is_said(rig):
     assert not rig.holds("embarrass")
     assert rig.holds("Unrelated")
     assert rig.facts == ["I like figs"]
+
+
+async def test_forget_that_takes_the_fact_that_a_model_just_told(rig):
+    for text in ("my code is 4z7q1", "I like figs", "I row", "I knit"):
+        await rig.say(f"Remember that {text}")
+    await rig.say("What's my code?", "It's 4z7q1.")
+    await rig.say("Forget that")
+    assert not rig.holds("4z7q1")
+    await rig.say("What do you know about me?")
+    for _ in range(2):
+        assert await rig.say("Forget that") in sayings.TOO_MUCH
+    assert len(rig.facts) == 3
 
 
 async def test_a_subject_is_forgotten_without_being_a_fact(rig):
@@ -145,7 +157,7 @@ async def test_people_have_their_own_facts(rig):
     ],
 )
 async def test_a_guest_gets_nothing_and_changes_nothing(rig, text):
-    await rig.say("Remember that my code is 4711")
+    await rig.say("Remember that my code is 4z7q1")
     before = await rig.export()
     command = await rig.memory.command(text, "desk", guest=True, has_model=False)
     assert command is None or await command.run() in sayings.GUEST

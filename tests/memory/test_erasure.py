@@ -95,11 +95,10 @@ async def test_a_correction_erases_the_old_value(rig):
 
 async def test_a_fact_takes_the_values_that_it_replaced_with_it(rig):
     await rig.say("I live in Timbuktu", "Timbuktu, how lovely.")
-    await rig.say("Suggest a walk", "Timbuktu has a canal.")
     await rig.say("I live in Reykjavik")
     await delete(rig, "Reykjavik")
     assert not rig.holds("reykjavik")
-    assert not rig.holds("I live in")
+    assert not rig.holds("timbuktu")
 
 
 async def test_an_erasure_that_was_cut_short_is_finished_at_the_next_start(
