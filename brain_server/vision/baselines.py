@@ -34,7 +34,8 @@ class _Baseline:
     variance: Floats = field(default_factory=lambda: np.zeros(len(CHANNELS)))
 
     def z(self, scores: Floats) -> Floats:
-        return (scores - self.mean) / np.sqrt(self.variance).clip(MIN_DEVIATION)
+        deviation: Floats = np.sqrt(self.variance).clip(MIN_DEVIATION)
+        return (scores - self.mean) / deviation
 
     def absorb(self, scores: Floats) -> None:
         """Keep a plain average until the window is full, and then a moving one."""

@@ -22,7 +22,7 @@ class Recogniser:
 
 
 RECOGNISERS = {
-    "dlib": Recogniser("dlib", 128, 0.925, 0.957, 0.97),
+    "dlib": Recogniser("dlib", 128, 0.928, 0.96, 0.97),
     "insightface": Recogniser(
         "insightface",
         512,

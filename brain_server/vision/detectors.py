@@ -132,7 +132,7 @@ class Hog:
             face = Face.from_square(
                 np.array([box.left(), box.top(), box.width(), box.height()], float),
                 # Its own threshold, a margin of 0, becomes ours.
-                float(MIN_SCORE + (1 - MIN_SCORE) * np.tanh(2 * margin)),
+                float(MIN_SCORE + (1 - MIN_SCORE) * np.tanh(4 * margin)),
                 np.array(points),
             )
             faces.append(face.scaled(1 / scale))

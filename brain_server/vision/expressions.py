@@ -30,4 +30,4 @@ class ExpressionReader:
             None, {"input": planes[None].astype(np.float32)}
         )
         odds: Floats = np.exp(logits - logits.max(), dtype=float)
-        return odds / odds.sum()
+        return odds / float(odds.sum())

@@ -101,7 +101,7 @@ def survey(
 ) -> dict[str, Any]:
     """Describe a frame's faces. In place of a judge, give the reason for none."""
     picture = decode(data)
-    faces = []
+    faces: list[dict[str, Any]] = []
     for face in finder.find(picture.pixels, everyone=everyone)[:MAX_FACES]:
         if isinstance(judge, str):
             verdict = unsure(judge)

@@ -2,8 +2,8 @@
 
 import asyncio
 import math
+import threading
 import time
-from collections.abc import Callable
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any
@@ -20,25 +20,26 @@ LIBRARIES = {
     "sight": ("cv2", "dlib", "face_recognition_models", "onnx", "pillow_heif"),
     "insightface": ("insightface",),
 }
+# OpenCV swaps its own module while it is imported, which a second thread could see.
+_IMPORTING = threading.Lock()
 
 
 class FaceModel:
     """One model. After a failure it is tried again, ever more seldom, on use."""
 
     def __init__(self, name: str, module: str, kind: str, extra: str = "sight") -> None:
-        def load() -> Callable[..., Any]:
-            model: Callable[..., Any]
-            model = getattr(import_module(f".{module}", __package__), kind)()
-            return model
+        def load() -> object:
+            with _IMPORTING:
+                source = import_module(f".{module}", __package__)
+            return getattr(source, kind)()
 
         self.name = name
-        self._extra = extra
         self._loader = LocalModel(name, load)
         self._loading: asyncio.Future[Any] | None = None
         self._model: Any = None
-        self._problem: str | None = None
+        self._problem = _missing_library(extra)
         self._wait_until: float | None = None
-        self._retry_at = -math.inf
+        self._retry_at = math.inf if self._problem else -math.inf
         self._retry_seconds = FIRST_RETRY_SECONDS
 
     @property
@@ -46,8 +47,8 @@ class FaceModel:
         """Say how it stands. It counts as failed until another try succeeds."""
         if self._model:
             return Status(self.name, State.READY)
-        if problem := self._missing_library() or self._problem:
-            return Status(self.name, State.FAILED, problem)
+        if self._problem:
+            return Status(self.name, State.FAILED, self._problem)
         return Status(self.name, State.LOADING if self._loading else State.UNUSED)
 
     async def get(self) -> Any:  # noqa: ANN401 - its class is not imported yet
@@ -55,7 +56,7 @@ class FaceModel:
         if self._model:
             return self._model
         now = time.monotonic()
-        if not self._loading and now >= self._retry_at and not self._missing_library():
+        if not self._loading and now >= self._retry_at:
             self._loading = self._loader.loaded()
             self._loading.add_done_callback(self._settle)
             self._wait_until = self._wait_until or now + PATIENCE_SECONDS
@@ -72,10 +73,11 @@ class FaceModel:
             self._retry_at = time.monotonic() + self._retry_seconds
             self._retry_seconds = min(2 * self._retry_seconds, LAST_RETRY_SECONDS)
 
-    def _missing_library(self) -> str | None:
-        if all(map(find_spec, LIBRARIES["sight"] + LIBRARIES[self._extra])):
-            return None
-        return (
-            "The brain lacks the libraries for this. In its folder, run "
-            f'pip install ".[{self._extra}]", and restart it'
-        )
+
+def _missing_library(extra: str) -> str | None:
+    if all(map(find_spec, LIBRARIES["sight"] + LIBRARIES[extra])):
+        return None
+    return (
+        "The brain lacks the libraries for this. In its folder, run "
+        f'pip install ".[{extra}]", and restart it'
+    )

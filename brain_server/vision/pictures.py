@@ -38,7 +38,7 @@ class Picture:
     @property
     def shrinkage(self) -> float:
         """How many of the original's pixels lie along one of ours."""
-        return max(self.width, self.height) / max(self.pixels.shape[:2])
+        return max(self.width, self.height) / int(max(self.pixels.shape[:2]))
 
 
 def decode(data: bytes) -> Picture:

@@ -17,8 +17,8 @@ _FEATURES = np.s_[105:210, 100:200]
 MIN_WIDTH = 48
 MIN_SCORE = 0.75
 MIN_INSIDE = 0.8
-MIN_BRIGHTNESS = 25
-MIN_SHARPNESS = 0.0
+MIN_BRIGHTNESS = 35
+MIN_SHARPNESS = 0.55
 # How far the nose may lie from the middle, in distances between the eyes.
 MAX_TURN = 0.35
 
@@ -101,6 +101,6 @@ def _sharpness(grey: Floats) -> float:
     The finest detail is left out, since in a dim room it is mostly noise.
     """
     fine, middle, coarse = (
-        cv2.GaussianBlur(grey, (0, 0), sigma)[_FEATURES] for sigma in (2, 4, 12)
+        cv2.GaussianBlur(grey, (0, 0), sigma)[_FEATURES] for sigma in (3, 6, 12)
     )
     return float((fine - middle).std() / max((middle - coarse).std(), 1e-6))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import aiohttp
+import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
@@ -12,7 +13,7 @@ from brain_server.api.guards import json_errors, limit_requests, require_token
 from brain_server.api.vision import vision_routes
 from brain_server.vision import Vision
 from brain_server.vision.config import SightSettings
-from custom_components.stackchan.brain.vision import VisionClient
+from custom_components.stackchan.brain.vision import VisionClient, VisionRefusedError
 
 TOKEN = "a-token-for-the-tests"
 
@@ -21,6 +22,7 @@ TOKEN = "a-token-for-the-tests"
 class Eyes:
     client: VisionClient
     http: aiohttp.ClientSession
+    url: str
     folder: Path
 
 
@@ -36,4 +38,15 @@ async def serve_vision(folder, **settings):
             url = str(server.make_url(""))
             headers = {"Authorization": f"Bearer {TOKEN}"}
             async with aiohttp.ClientSession(url, headers=headers) as http:
-                yield Eyes(VisionClient(http, url, TOKEN), http, folder)
+                yield Eyes(VisionClient(http, url, TOKEN), http, url, folder)
+
+
+async def refusal(request):
+    with pytest.raises(VisionRefusedError) as caught:
+        await request
+    return caught.value
+
+
+async def verdicts(client, frame):
+    faces = (await client.faces(frame)).faces
+    return [(face.who, face.name or face.reason) for face in faces]
