@@ -153,7 +153,7 @@ class Reference:
     def __init__(
         self, picture: Image.Image, placement: Placement, trust: Pixels
     ) -> None:
-        self._picture, self._placement = picture, placement
+        self._picture, self._placement, self._trust = picture, placement, trust
         self._edges = [
             _Edges(_Level(picture, placement.scale * detail), placement, trust)
             for detail in LEVELS
@@ -179,6 +179,10 @@ class Reference:
             else best
         )
 
+    def misfit(self, picture: Image.Image, placement: Placement) -> float:
+        """Judge a placement that was found some other way."""
+        return self._edges[-1].misfit(_Level(picture, placement.scale), placement)
+
     def _refine(self, picture: Image.Image, guess: Placement) -> Fit:
         placement = guess
         for detail, points in zip(LEVELS, self._edges, strict=True):
@@ -194,7 +198,14 @@ class Reference:
         own = _outlines(
             _outline_picture(self._picture, self._placement), self._placement
         )
-        wanted = np.fft.rfft2(own, shape).conjugate()
+        rows, columns = (
+            np.clip(
+                (np.arange(cells) - cells // 2) * SEARCH_STEP + side // 2, 0, side - 1
+            )
+            for cells, side in zip(own.shape, (HEIGHT, WIDTH), strict=True)
+        )
+        heeded = self._trust[np.ix_(rows, columns)] > 0
+        wanted = np.fft.rfft2(own * heeded, shape).conjugate()
         outline = _outline_picture(picture, guess)
         best = (0.0, guess)
         for zoom in SEARCH_ZOOMS:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
-from .align import GOOD_MISFIT, HOPELESS_MISFIT, Reference
+from .align import GOOD_MISFIT, HOPELESS_MISFIT, Fit, Reference
 from .formats import HEIGHT, WIDTH
 from .layout import Layout, Part, Windows
 from .masks import VISIBLE_CHANGE, Mask, Pixels, blur, difference, grow, mask_of
@@ -80,14 +80,7 @@ class Stage:
         placement = self._guess(part, base)
         picture, smaller = shrink(self._pictures[part], placement)
         if part.align:
-            measured = part.pupils is not None
-            whole = self._reference(base, windows, math.inf)
-            fit = whole.fit(picture, smaller, measured=measured)
-            if fit.misfit > GOOD_MISFIT:
-                # The background may have changed, or stayed behind as the head moved.
-                inner = self._reference(base, windows, FACE_RADIUS)
-                close = inner.fit(picture, smaller, measured=measured)
-                fit = close if close.misfit < fit.misfit and not inner.is_bare else fit
+            fit = self._fit(picture, smaller, part, base, windows)
             placement = fit.placement.enlarged(placement.scale / smaller.scale)
             smaller = fit.placement
             if fit.misfit > HOPELESS_MISFIT and not part.pupils:
@@ -97,6 +90,32 @@ class Stage:
                 )
         self.placements[part] = placement
         self._screens[part] = render(picture, smaller, self._screens[base])
+
+    def _fit(
+        self,
+        picture: Image.Image,
+        guess: Placement,
+        part: Part,
+        base: Part,
+        windows: Windows | None,
+    ) -> Fit:
+        measured = part.pupils is not None
+        whole, inner = (
+            self._reference(base, windows, r) for r in (math.inf, FACE_RADIUS)
+        )
+        fit = whole.fit(picture, guess, measured=measured)
+        if inner.is_bare:
+            return fit
+        # The background may have changed, or stayed behind as the head moved.
+        misfit = inner.misfit(picture, fit.placement)
+        if max(misfit, fit.misfit) <= GOOD_MISFIT:
+            return fit
+        close = inner.fit(picture, guess, measured=measured)
+        return (
+            close
+            if close.misfit < min(misfit, 2 * GOOD_MISFIT)
+            else Fit(fit.placement, min(misfit, fit.misfit))
+        )
 
     def _guess(self, part: Part, base: Part) -> Placement:
         if part.pupils:

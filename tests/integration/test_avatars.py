@@ -37,7 +37,10 @@ async def submit(device, form, **fields):
 
 
 @pytest.fixture
-def upload(home, hass_access_token, clock):
+def upload(home, hass_access_token, clock, tmp_path, monkeypatch):
+    # Every Home Assistant on a machine empties the same folder of uploads.
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+
     async def send(device, name, data):
         body = aiohttp.FormData()
         body.add_field("file", data, filename="mine.bin")

@@ -119,5 +119,5 @@ class AvatarSteps(OptionSteps):
                         CONF_FILE, "avatar_size", file=path.name, size=f"{size:,}"
                     )
                 return AvatarSet(path.read_bytes())
-        except ValueError as error:  # An earlier try has used it up.
+        except (ValueError, OSError) as error:  # An earlier try has used it up.
             raise _RefusedError(CONF_FILE, "avatar_upload_gone") from error
