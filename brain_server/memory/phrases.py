@@ -1,6 +1,5 @@
 """Requests about memory, recognised in English, Chinese and Japanese."""
 
-import unicodedata
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -123,17 +122,22 @@ _PATTERNS = [
 ]
 # Any language's command outranks another's guess at a question.
 _PATTERNS.sort(key=lambda entry: entry[1] is Wish.QUESTION)
+# Full-width forms, one for one, so that a fact can be cut from the text as it came.
+_NARROW = {code + 0xFEE0: code for code in range(ord("!"), ord("~"))} | {
+    ord("’"): ord("'")
+}
 _ASKS = regex.compile(rf"(?i)(?!.*{_POLITELY}).*(?<!, ok|, okay)\?")
 
 
 def recognise(text: str) -> Request | None:
     """Return the request that a whole utterance is."""
-    plain = one_line(unicodedata.normalize("NFKC", text)).replace("’", "'")
-    if len(plain) > MAX_CHARACTERS:
+    if len(text := one_line(text)) > MAX_CHARACTERS:
         return None
+    plain = text.translate(_NARROW)
     for language, wish, pattern in _PATTERNS:
         if match := pattern.fullmatch(plain):
-            about = match.groupdict().get("about") or ""
+            named = match.groupdict().get("about")
+            about = text[slice(*match.span("about"))] if named else ""
             # "Remember that film?" asks; it does not tell.
             if wish is Wish.REMEMBER and language == "en" and _ASKS.fullmatch(plain):
                 return Request(Wish.RECALL, about, language) if about else None

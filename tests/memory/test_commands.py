@@ -82,6 +82,11 @@ async def test_other_talk_is_left_to_the_model(rig, text):
     assert await rig.memory.command(text, "desk") is None
 
 
+async def test_a_fact_keeps_its_own_punctuation(rig):
+    await rig.say("记住：我喜欢猫，不喜欢狗！")
+    assert rig.facts == ["我喜欢猫，不喜欢狗"]
+
+
 async def test_recognising_changes_nothing(rig):
     await rig.say("Remember that my code is 4z7q1")
     before = await rig.export()
