@@ -1,0 +1,1 @@
+"""Points a robot at Home Assistant over USB, by changing one of its settings."""

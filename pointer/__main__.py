@@ -1,0 +1,5 @@
+"""`python -m pointer`."""
+
+from .cli import main
+
+raise SystemExit(main())
