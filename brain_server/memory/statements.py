@@ -76,7 +76,7 @@ _KINDS = {
     ),
     Kind.PREFERENCE: _pattern(
         r"\bfavou?rite\b|\bi (really |don'?t |do not )?(like|love|hate|prefer|enjoy)\b"
-        r"(?! (you|it|that|this)\b)"
+        r"(?= \w)(?! (you|it|that|this|how|when|what)\b)"
         r"|喜欢(?![你这那])|讨厌|爱[吃喝]|好き|嫌い|苦手"
     ),
     Kind.HABIT: _pattern(
@@ -104,7 +104,9 @@ _HEDGE = _pattern(
     r"|kidding|suppose)\b|可能|也许|好像|大概|如果|假如"
     r"|かも|たぶん|多分|もし|気がする|らしい"
 )
-_FIRM = _pattern(r"favou?rite|最喜欢|一番好き|好きな.+は")
+_FIRM = _pattern(
+    r"favou?rite (\w+ ){1,3}(is|are)\b|is my favou?rite|最喜欢|一番好き|好きな.+は"
+)
 _NEGATION = _pattern(r"\b(not|never|no longer)\b|n't|[不没]|ない|ません")
 _NEGATION_WORDS = _pattern(
     r"\b(never|no longer|any more|now|really)\b|不再?|没|现在|もう"
