@@ -190,7 +190,6 @@ class Chat:
             command := await self.memory.command(
                 text,
                 situation.robot,
-                language=language,
                 speaker=situation.speaker,
                 guest=guest,
                 has_model=bool(self._engines),

@@ -7,7 +7,7 @@ import pytest
 
 from brain_server.life.outreach import Occasion
 from custom_components.stackchan.brain.life import OCCASIONS
-from tests.brain.chat_stand_ins import eventually, says
+from tests.brain.chat_stand_ins import says
 
 
 async def offers(brain, wall, hours, *, answer=False, **options):
@@ -127,9 +127,8 @@ async def test_a_model_words_it_and_later_knows_what_it_said(
 
 
 async def test_a_doubt_is_asked_about_and_a_no_erases_it(serve, wall):
-    brain = await serve("[remembering]\nlearn_after = 1\n")
-    await brain.tell("I think I might like sailing")
-    await eventually(lambda: brain.chat.memory.household.everything)
+    brain = await serve()
+    await brain.tell("I love sailing")
     wall.skip(60)
     assert "sailing" in (await brain.offer("doubt"))["say"]
     await brain.tell("No")

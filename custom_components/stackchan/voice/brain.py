@@ -86,6 +86,7 @@ class BrainBackend:
         return TurnRequest(
             robot=robot.mac,
             language=language,
+            text=request.text,
             aloud=request.aloud,
             patience=get_vad_sensitivity(hass, DOMAIN, robot.mac).value,
             long_form=request.long_form,

@@ -55,6 +55,7 @@ class BrainRun:
         self._turn = turn
         self._remote = remote
         self._request = request
+        self._is_spoken = request.text is None
         self._language = robot.assist.language
         self._recognised: dict[int, asyncio.Task[Deed | None]] = {}
         self._audio: asyncio.Queue[bytes] = asyncio.Queue(MAX_UNPLAYED_PIECES)
@@ -65,7 +66,7 @@ class BrainRun:
 
     async def follow(self) -> None:
         """Send the microphone, and handle events until the brain is done."""
-        self._robot.assist.show(AssistSatelliteState.LISTENING)
+        self._show(AssistSatelliteState.LISTENING)
         try:
             async with asyncio.TaskGroup() as tasks:
                 sending = tasks.create_task(self._send_microphone())
@@ -103,7 +104,7 @@ class BrainRun:
             case SpeechEnded():
                 self._speech_ended_at = time.monotonic()
                 turn.advance(Stage.THINKING)
-                self._robot.assist.show(AssistSatelliteState.PROCESSING)
+                self._show(AssistSatelliteState.PROCESSING)
             case Committed(number):
                 await self._commit(number)
             case Cue():
@@ -127,7 +128,13 @@ class BrainRun:
         self._timings_ms = done.timings_ms
         self._report_latency()
 
+    def _show(self, state: AssistSatelliteState) -> None:
+        if self._is_spoken:
+            self._robot.assist.show(state)
+
     async def _send_microphone(self) -> None:
+        if not self._is_spoken:
+            return
         async for pcm in self._request.audio:
             self._remote.send_audio(pcm)
         self._remote.end_audio()
@@ -200,11 +207,12 @@ class BrainRun:
 
     def _sound_began(self) -> None:
         self._stop_the_clock()
-        self._robot.assist.show(AssistSatelliteState.RESPONDING)
+        self._show(AssistSatelliteState.RESPONDING)
         self._report_latency()
 
     def _stop_the_clock(self) -> None:
-        self._waited_ms = round((time.monotonic() - self._speech_ended_at) * 1000)
+        if self._is_spoken:
+            self._waited_ms = round((time.monotonic() - self._speech_ended_at) * 1000)
 
     def _report_latency(self) -> None:
         """Publish the figures once both halves are known, in whichever order."""
