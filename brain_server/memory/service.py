@@ -132,11 +132,10 @@ class Memory:
         """Return what bears on a remark, and change nothing."""
         return await self._recaller.recollect(text, robot, speaker)
 
-    async def command(  # noqa: PLR0913 - who said what, where
+    async def command(
         self,
         text: str,
         robot: str,
-        language: str = "en",  # noqa: ARG002 - the reply follows the request's own
         speaker: str = "",
         *,
         guest: bool = False,
