@@ -173,6 +173,27 @@ need_home_assistant() {
     export STACKCHAN_HA_PYTHON=$ENV_PYTHON
 }
 
+need_nginx() {
+    PATH=$PATH:/usr/sbin:$CACHE/nginx/bin
+    if have nginx; then
+        return
+    elif have micromamba; then
+        cached nginx nginx nginx build_with_micromamba nginx
+    else
+        # Not apt's: that would start it as a service.
+        say "Without nginx or micromamba, the tests of going out are skipped."
+    fi
+}
+
+need_gateway() {
+    need_environment gateway "the stackchan-mcp gateway"
+    export STACKCHAN_GATEWAY_PYTHON=$ENV_PYTHON
+    if "$ENV_PYTHON" -c 'import opuslib' 2>/dev/null; then return; fi
+    can_apt || fail "the gateway's tests need libopus." \
+        "Install it (Debian, Ubuntu: sudo apt install libopus0; macOS: brew install opus) and run this again."
+    apt_install libopus0
+}
+
 need_chromium() {
     local browser
     for browser in "${STACKCHAN_CHROMIUM:-chromium}" chromium-browser google-chrome \

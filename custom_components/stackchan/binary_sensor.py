@@ -23,6 +23,12 @@ DIAGNOSTICS = (
         read=lambda robot: robot.data.reachable,
     ),
     RobotBinarySensorDescription(
+        key="away",
+        entity_category=EntityCategory.DIAGNOSTIC,
+        layer=lambda robot: robot.outing,
+        read=lambda robot: robot.outing.data,
+    ),
+    RobotBinarySensorDescription(
         key="charging",
         feature=Feature.STATUS,
         device_class=BinarySensorDeviceClass.BATTERY_CHARGING,

@@ -26,6 +26,7 @@ from . import fallback
 from .action import EXPIRY, FLAG, MESSAGE, Action, Field, choice, number, text
 from .avatars import actions as avatars
 from .body import Gesture
+from .chat import async_chat
 from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT
 from .coordinator import RobotCoordinator
 from .errors import mistake
@@ -110,6 +111,9 @@ ACTIONS = {
     "look": Action(_look, {"yaw": number(*YAW_RANGE), "pitch": number(*PITCH_RANGE)}),
     "caption": Action(
         _caption, {"message": MESSAGE, "duration": number(*CAPTION_SECONDS_RANGE)}
+    ),
+    "chat": Action(
+        async_chat, {"message": MESSAGE, "aloud": FLAG}, SupportsResponse.OPTIONAL
     ),
     "listen": Action(_listen, {"armed": FLAG}),
     "demo": Action(_demo, {}),

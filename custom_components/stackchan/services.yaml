@@ -135,6 +135,20 @@ simulate_shaking:
           max: 600
           unit_of_measurement: s
 
+chat:
+  target: *robots
+  fields:
+    message:
+      required: true
+      example: Turn on the desk lamp.
+      selector:
+        text:
+          multiline: true
+    aloud:
+      default: true
+      selector:
+        boolean:
+
 export_memory:
   target: &memories
     entity:

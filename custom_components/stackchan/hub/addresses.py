@@ -60,8 +60,18 @@ async def async_ipv4_host(hass: HomeAssistant, origin: URL) -> str:
     return await network.async_get_source_ip(hass)
 
 
+def public_origin(hass: HomeAssistant) -> URL | None:
+    """Return the encrypted address by which we are reached from outside, if any."""
+    try:
+        return URL(get_url(hass, allow_internal=False, require_ssl=True)).origin()
+    except NoURLAvailableError:
+        return None
+
+
 def origin_reached(hass: HomeAssistant, request: web.Request, choices: Network) -> URL:
     """Return the address by which a robot has evidently reached us."""
+    if public := _public_origin_asked_for(hass, request, choices):
+        return public
     if choices.address:
         return URL(choices.address)
     seen = URL.build(scheme=request.scheme, authority=request.host)
@@ -78,15 +88,32 @@ def origin_reached(hass: HomeAssistant, request: web.Request, choices: Network) 
     return seen if proxied or listener is None else seen.with_port(listener[1])
 
 
-def is_at_home(hass: HomeAssistant, request: web.Request) -> bool:
+def is_at_home(hass: HomeAssistant, request: web.Request, choices: Network) -> bool:
     """Whether a request comes from the home network. When unsure, it does not."""
     if is_cloud_connection(hass) or request.remote is None:
         return False
     # Home Assistant vouches only for X-Forwarded-For, and only on its own port.
     vouched = request.app is hass.http.app and hdrs.X_FORWARDED_FOR in request.headers
-    if not vouched and any(header in request.headers for header in PROXY_HEADERS):
+    # A proxy that names nobody, or a router, makes all the world look like a neighbour.
+    if not vouched and (
+        any(header in request.headers for header in PROXY_HEADERS)
+        or _public_origin_asked_for(hass, request, choices)
+    ):
         return False
     return is_local(ip_address(request.remote))
+
+
+def _public_origin_asked_for(
+    hass: HomeAssistant, request: web.Request, choices: Network
+) -> URL | None:
+    """Return our outside address if a request names it, and home has another name."""
+    outside = URL(hass.config.external_url or "")
+    inside = (
+        URL(each or "").host for each in (choices.address, hass.config.internal_url)
+    )
+    asked = request.host.rpartition(":")[0] or request.host
+    named = outside.raw_host == asked.lower() and outside.host not in inside
+    return outside.origin() if named else None
 
 
 def _browser_origin() -> URL | None:

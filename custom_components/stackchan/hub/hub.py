@@ -16,6 +16,7 @@ from yarl import URL
 from ..const import DISCOVERED_MAC, DOMAIN
 from ..robot import Transfers
 from .addresses import OTA_PATH, Network, async_suggest_origin
+from .check_ins import CheckIns
 from .mdns import Advertiser
 from .pairing import Pairing
 from .plain_port import PlainPort
@@ -51,6 +52,7 @@ class Hub:
         self.pairing_key: str = stored.get("pairing_key") or new_secret()
         self.network = Network(**stored.get("network", {}))
         self.transfers = Transfers()
+        self.check_ins = CheckIns(hass)
         self.pairing = Pairing(self.withdraw_discovery)
         self._boots: deque[str] = deque(maxlen=MAX_UNCLAIMED_BOOTS)
         self._store = store

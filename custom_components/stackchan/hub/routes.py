@@ -10,7 +10,7 @@ import time
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 
-from aiohttp import web
+from aiohttp import hdrs, web
 from homeassistant.config_entries import (
     SOURCE_IGNORE,
     SOURCE_INTEGRATION_DISCOVERY,
@@ -45,6 +45,9 @@ if TYPE_CHECKING:
 _LOGGER = logging.getLogger(__name__)
 
 IDENTIFY_SECONDS = 15.0
+MCP_USER_AGENT = "stackchan/"
+MCP_CONNECTS_WITHIN_SECONDS = 120.0
+FACTORY_POWERS_OFF_SECONDS = 600.0
 _MAC = re.compile(r"[0-9a-f]{2}(:[0-9a-f]{2}){5}")
 
 
@@ -82,6 +85,10 @@ class Routes:
             coordinator.avatar.note_boot()
         elif mac is not None:
             self._hub.note_boot(mac)
+        if mac is not None and not (entry and entry.source == SOURCE_IGNORE):
+            self._follow_start(
+                request, mac, entry.title if entry else mac, websocket["url"]
+            )
         # A paired robot keeps its token, since this secret can show on its screen.
         if mac is not None and not (entry and entry.data.get(CONF_TOKEN_HASH)):
             websocket["token"] = provisional_token(
@@ -94,8 +101,23 @@ class Routes:
             }
         )
 
+    def _follow_start(
+        self, request: web.Request, mac: str, name: str, url: str
+    ) -> None:
+        check_ins = self._hub.check_ins
+        check_ins.note_boot(mac, name)
+        if request.headers.get(hdrs.USER_AGENT, "").startswith(MCP_USER_AGENT):
+            check_ins.expect(mac, name, url, MCP_CONNECTS_WITHIN_SECONDS)
+        elif self._hub.network.address not in {
+            None,
+            f"{request.scheme}://{request.host}",
+        }:
+            # The address that it checked in by works. Another one is unproven.
+            check_ins.expect(mac, name, url, FACTORY_POWERS_OFF_SECONDS)
+
     async def _connect(self, request: web.Request) -> web.StreamResponse:
         socket = Link.new_socket()
+        self._hub.check_ins.note_connection(_mac_of(request) or "")
         if status := self._refusal(request) or (
             not socket.can_prepare(request).ok and HTTPStatus.BAD_REQUEST
         ):
@@ -116,7 +138,7 @@ class Routes:
         entry = self._entry(mac)
         if entry is None or not entry.data.get(CONF_TOKEN_HASH):
             ignored = entry is not None and entry.source == SOURCE_IGNORE
-            welcome = not ignored and is_at_home(self._hass, request)
+            welcome = not ignored and is_at_home(self._hass, request, self._hub.network)
             return None if welcome else HTTPStatus.FORBIDDEN
         if not same_secret(
             hash_token(bearer_token(request)), entry.data[CONF_TOKEN_HASH]
@@ -147,7 +169,9 @@ class Routes:
             entry.data.get(CONF_TOKEN_HASH) and self._refusal(request) is None
         )
         if still_paired and (coordinator := _coordinator(entry)):
-            coordinator.attach(robot, at_home=is_at_home(self._hass, request))
+            coordinator.attach(
+                robot, at_home=is_at_home(self._hass, request, self._hub.network)
+            )
             await link.closed.wait()
 
     async def _offer_pairing(self, request: web.Request, link: Link, mac: str) -> None:

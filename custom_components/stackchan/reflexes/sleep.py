@@ -9,6 +9,8 @@ from .reflex import Reflex
 
 DROWSY_SHARE = 1 / 9
 SINKING_SPEED = 15
+# With sight on, the camera must still show who is there.
+WATCHFUL_SINKING_DEGREES = 12
 STARTLE_SECONDS = 1.2
 # No tool shuts the eyes, but a happy face has them shut.
 SLEEPING_FACE = Face.HAPPY
@@ -85,6 +87,8 @@ class Sleep(Reflex[Wakefulness]):
             self.body.head.release("sleep")
         elif self.reflexes.motion.servos_may_run and not self.body.is_aimed:
             pose, lowest = self.body.pose, PITCH_RANGE[0]
+            if self.body.policy.may_photograph:
+                lowest = max(lowest, pose.pitch - WATCHFUL_SINKING_DEGREES)
             pitch = lowest if state is Wakefulness.ASLEEP else (pose.pitch + lowest) / 2
             sink = Move(Pose.nearest(pose.yaw, pitch), SINKING_SPEED)
             self.body.head.hold("sleep", Priority.BACKGROUND, sink)

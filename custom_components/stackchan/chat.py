@@ -1,0 +1,91 @@
+"""A typed turn: the commands, intents, model and memory of a spoken one."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator
+
+from homeassistant.components import assist_pipeline, conversation
+from homeassistant.components.assist_pipeline.select import get_chosen_pipeline
+from homeassistant.core import Context
+from homeassistant.exceptions import HomeAssistantError
+from homeassistant.util.json import JsonObjectType
+
+from .body import Gesture
+from .const import DOMAIN
+from .coordinator import RobotCoordinator
+from .errors import failure
+from .voice import MAX_MESSAGE_LENGTH, Announcement
+from .voice.backend import Request
+from .voice.brain import BrainBackend
+from .voice.turn import Stage, Turn
+
+_LOGGER = logging.getLogger(__name__)
+
+REPLY_SECONDS = 90.0
+
+
+async def async_chat(
+    robot: RobotCoordinator, message: str, *, aloud: bool = True
+) -> JsonObjectType:
+    """Return the reply as soon as it is written, while the robot goes on to say it."""
+    robot.understanding.begin_turn()
+    backend = robot.backends.current
+    try:
+        async with asyncio.timeout(REPLY_SECONDS):
+            if isinstance(backend, BrainBackend):
+                turn = await _ask_brain(backend, message)
+            else:
+                turn = await _ask_assist(robot, message)
+    except TimeoutError as error:
+        raise failure("no_reply", cause="time-out") from error
+    if turn.failure is not None:
+        raise failure("no_reply", cause=turn.failure)
+    text = " ".join(filter(None, (turn.text.strip(), turn.postscript())))
+    if robot.data.reachable and robot.body.policy.may_act_unprompted:
+        if aloud and text and not turn.silent:
+            saying = _say(robot, text[:MAX_MESSAGE_LENGTH], quiet=turn.quiet)
+            robot.config_entry.async_create_background_task(robot.hass, saying, DOMAIN)
+        elif turn.gesture is None and turn.is_chat:
+            robot.body.gesture(Gesture.ACK)
+    return {"text": text}
+
+
+async def _ask_brain(backend: BrainBackend, message: str) -> Turn:
+    request = Request(audio=_silence(), text=message, wake_word=None, aloud=False)
+    async with backend.turn(request) as turn:
+        await turn.reach(Stage.DONE, 2 * REPLY_SECONDS)
+    return turn
+
+
+async def _ask_assist(robot: RobotCoordinator, message: str) -> Turn:
+    hass, turn = robot.hass, Turn()
+    if deed := await robot.understanding.recognise(message, robot.assist.language):
+        turn.take(await deed())
+        return turn
+    chosen = get_chosen_pipeline(hass, DOMAIN, robot.mac)
+    pipeline = assist_pipeline.async_get_pipeline(hass, chosen)
+    result = await conversation.async_converse(
+        hass,
+        message,
+        f"{DOMAIN}-{robot.device_id}",
+        Context(),
+        pipeline.language,
+        pipeline.conversation_engine,
+        robot.device_id,
+    )
+    turn.text = result.response.speech.get("plain", {}).get("speech", "")
+    turn.is_chat = True
+    return turn
+
+
+async def _say(robot: RobotCoordinator, text: str, *, quiet: bool) -> None:
+    try:
+        await robot.conversation.announce(
+            Announcement(message=text, quiet=quiet, unprompted=True)
+        )
+    except HomeAssistantError as error:
+        _LOGGER.debug("A typed reply was not said: %s", error)
+
+
+async def _silence() -> AsyncIterator[bytes]:
+    yield b""
