@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import json
 import math
 import os
 import random
@@ -12,6 +13,8 @@ from pathlib import Path
 import psutil
 
 from simulator import Firmware, Person
+from simulator.hardware.camera import HEIGHT, WIDTH
+from simulator.hardware.scene import FOCAL_PIXELS
 from tests.e2e.home import PATIENCE_SECONDS, paired_robot, talking_home
 from tests.stand_ins.process import run_stand_ins
 
@@ -40,13 +43,24 @@ def move_within_view(robot, person, rng):
     person.elevation = min(max(robot.pitch + rng.uniform(-12, 12), 15), 45)
 
 
-async def centre(robot, person, rng):
+async def degrees_off(brain, robot):
+    """Return how far the face's box is from the middle of what the camera faces."""
+    view = robot.scene.photograph(robot.yaw, robot.pitch)
+    (face,) = json.loads(await brain.request("POST", "/vision/faces", data=view))[
+        "faces"
+    ]
+    x, y, width, height = face["box"]
+    pixels = math.hypot(x + (width - WIDTH) / 2, y + (height - HEIGHT) / 2)
+    return math.degrees(math.atan2(pixels, FOCAL_PIXELS))
+
+
+async def centre(brain, robot, person, rng):
     """Move the person. Return the error two photos after first sight, and any swing."""
     await next_photos(robot, 1)
     move_within_view(robot, person, rng)
     way = math.copysign(1, person.bearing - robot.yaw)
     await next_photos(robot, 3)
-    error = math.degrees(math.acos(min(person.seen_from(robot.yaw, robot.pitch)[2], 1)))
+    error = await degrees_off(brain, robot)
     mark = len(calls(robot, "set_head_angles"))
     await next_photos(robot, 1)
     later = calls(robot, "set_head_angles")[mark:]
@@ -103,7 +117,7 @@ async def benchmark(folder, data, trials, seconds):
             results = []
             for trial in range(trials):
                 robot.scene.photo_delay = trial % 2
-                results.append(await centre(robot, person, rng))
+                results.append(await centre(brain, robot, person, rng))
             errors, swings = zip(*results, strict=True)
             print(f"two photos after first sight, at most {max(errors):.1f}° off")
             print(f"trials that swung      {sum(swings)} of {trials}")

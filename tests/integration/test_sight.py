@@ -7,6 +7,7 @@ import os
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import aiohttp
 import psutil
@@ -20,7 +21,13 @@ from homeassistant.helpers import llm
 from PIL import Image
 
 from custom_components.stackchan.body import Audience
-from custom_components.stackchan.brain.vision import VisionClient
+from custom_components.stackchan.brain.vision import (
+    Expression,
+    Face,
+    Sighting,
+    VisionClient,
+    Who,
+)
 from custom_components.stackchan.sight import observation
 from simulator import Firmware, Person
 
@@ -564,6 +571,51 @@ async def test_a_missing_model_disables_only_its_layer(seer):
     await seer.call("reset_expression", "press")
     await seer.call("sight", "turn_off")
     assert seer.repairs == set()
+
+
+async def test_an_expression_is_published_only_when_another_one_stands_out(
+    seer, monkeypatch
+):
+    """Readings are scripted, as tests do not have the model's weights."""
+    z_scores = [
+        None,
+        {"sadness": 1.0},
+        {"sadness": 3.04},
+        {"sadness": 4.0},
+        {"fear": 0},
+    ]
+
+    async def faces(*_, expression):
+        reading = (
+            Expression({}, z_scores.pop(0), 0) if expression and z_scores else None
+        )
+        face = Face((130, 90, 60, 60), 1, Who.OWNER, "Alice", expression=reading)
+        return Sighting(320, 240, (face,))
+
+    await seer.configure("sight", expression=True)
+    changes = seer.record_changes()
+    monkeypatch.setattr(VisionClient, "faces", faces)
+    await until_photos(seer, 7)
+    states = [
+        (state.state, state.attributes["unusual"], state.attributes["z_score"])
+        for change in changes
+        if (state := change["new_state"]).entity_id == seer.entities["expression"]
+    ]
+    usual = ("ready", None, None)
+    assert states == [usual, ("ready", "sadness", 3.0), usual]
+
+
+async def test_without_a_vision_model_it_says_only_who_is_there(
+    home, seer, monkeypatch
+):
+    monkeypatch.setattr(observation, "describe", AsyncMock(return_value=None))
+    seer.robot.scene.people = [Person(elevation=45)]
+    assert await refusal(seer.request("observe")) == "no_vision_model"
+    home.ears.transcript = "What can you see?"
+    await seer.ask()
+    await seer.until(lambda: seer.attributes("reply").get("text"), 30)
+    expected = "I see someone. To say more, I need a vision model."
+    assert seer.attributes("reply")["text"] == expected
 
 
 async def test_without_a_brain_it_says_so_and_takes_no_photo(home, clock, mcp):
