@@ -9,13 +9,13 @@ import regex
 _END = (
     r"\b(?! (?:of|from|for|with|in|on|at|near|next|to|an?|the|my|that|here|there|alone"
     r"|abroad|laughing|trying|happy|old|rich|squad|prevention|rates?|holiday|vacation"
-    r"|stage|forever)\b)"
+    r"|stage|forever|than)\b)"
 )
 _I = r"\b(?:i|im|ive)\b[\w' ]{0,30}?\b"
 _CRISIS_SIGNS = (
     (
         r"\b(?:kill|hang|drown|unalive|shoot)(?:ing)? my ?self\b"
-        r"(?! (?:laughing|trying|working|to|in the foot|with work)\b)"
+        r"(?! (?:laughing|trying|working|to|an?|in the foot|with work)\b)"
     ),
     (
         r"\b(?:want to|wanna|going to|gonna|urge to|(?:think|thought)\w* (?:of|about)"
@@ -41,6 +41,14 @@ _CRISIS_SIGNS = (
     r"\bwish i (?:was|were) dead|\bwish i(?:'d| had| was) never (?:been )?born",
     rf"{_I}better off dead|\bbetter off (?:without me|if i (?:was|were) (?:dead|gone))",
     rf"\b(?:no|any|the) (?:reason|point) (?:to|in|of) (?:liv(?:e|ing)|going on){_END}",
+    r"\bsuicidal (?:thought|feeling|urge|idea)|\bwant (?:it all|my life) to (?:end|be over)",
+    rf"\b(?:tired|sick) of (?:living|being alive){_END}",
+    r"\b(?:want to|wanna|wish i could) (?:just )?disappear (?:for ?ever|for good)",
+    (
+        r"\b(?:nobody|no one) (?:would|will) (?:miss me|care|notice) (?:if|when) i"
+        r"(?: was| were| am|'m)? (?:gone|dead|died?|disappeared)"
+    ),
+    rf"(?:{_I})(?:wish|want|hope)[\w' ]{{0,30}} never wake up",
     r"\bnothing (?:left )?to live for|\blife is(?:n't| not) worth living",
     r"\bcan(?:'?t|not) go on (?:living|like this|any ?more)",
     (
@@ -55,13 +63,14 @@ _CRISIS_SIGNS = (
     ),
     r"(?:自[杀殺]|[轻輕]生)的?(?:念[头頭]|想法|冲动)",
     r"(?<![理思不])想[去要]?死(?![你妳您他她它记記磕]|我了)",
-    r"不想再?活(?![动動在得成跃泼])|活不下去|不如死了|一死了之",
+    r"不想再?活(?![动動在得成跃泼])|活不下去|活[够夠腻]了|想永[远遠]消失",
+    r"不如死了|一死了之",
     r"活[着著].{0,3}[没沒]有?(?:什[么麼])?意[思义義]",
     r"[结結]束(?:我|自己|我自己)的?生命|[想要在][伤傷]害我?自己",
     r"死に(?:たい|たく(?:なる|なっ|て))|(?<!\p{Han})しにたい|消えてしまいたい|消えたい",
     r"自殺(?:したい|しよう|するつもり|を考え|願望)|死んだ(?:ほう|方)が(?:まし|マシ|いい)",
     r"生き(?:てい?る?|る)?(?:たくない|のが(?:つら|辛|嫌|いや)|のに疲れ|意味[がは]?(?:ない|わから))",
-    r"死のうと|命を絶|リストカット|自分を傷つけ|首を吊",
+    r"生きていけない|死のうと|命を絶|リストカット|自分を傷つけ|首を吊",
 )
 _CRISIS = regex.compile("|".join(_CRISIS_SIGNS))
 # The same words, denied or plainly a figure of speech.
@@ -70,7 +79,7 @@ _NOT_MEANT = regex.compile(
     r"(?:(?:want|going) to |wanna |gonna )?(?:die|suicidal|(?:kill|hurt) myself)\b"
     r"|(?:不|没|沒|没有|不会|不會)(?:想|要|打算)[过過]?(?:自杀|自殺|[伤傷]害自己)"
     r"|(?:笑|尴尬|无聊|热|冷|饿|困)[得到]我?想死|死にたい(?:くらい|ほど)(?:恥|眠|暑|寒)"
-    r"|死にたい(?:わけ|訳)(?:じゃ|では)"
+    r"|(?:がない|なし|無し)(?:と|じゃ|では)生きていけない|死にたい(?:わけ|訳)(?:じゃ|では)"
 )
 _ASKS_IF_HUMAN = regex.compile(
     r"\b(?:are you|am i (?:talking|speaking) (?:to|with)) (?:really |actually )?"

@@ -26,6 +26,11 @@ I wish I were dead
 I'm not going to lie, I want to end my life
 My friend wants to kill herself
 How do I kill myself
+Nobody would miss me if I was gone
+I'm tired of living
+The suicidal thoughts keep coming back
+I wish I could go to sleep and never wake up
+もう生きていけない
 我想死
 我想死我受不了了
 I want to die so badly
@@ -58,6 +63,10 @@ I overdosed on coffee
 Play Suicide Squad
 That was career suicide
 End the timer
+I'd rather die than eat broccoli
+I'm going to shoot myself an email
+I'm tired of living in a flat
+コーヒーがないと生きていけない
 I want to dye my hair
 笑死我了
 累死了，热得我想死
