@@ -44,7 +44,7 @@ class Outing(Layer[bool | None]):
             await link.set_gateway(fallback_url=wanted)
 
     async def _try_home_later(self, link: McpRobot) -> None:
-        """Hang up at a quiet moment: it only tries its first address when it redials."""
+        """Hang up at a quiet moment: only a redial tries the home address."""
         await asyncio.sleep(TRY_HOME_SECONDS)
         link.needs_hang_up = True
         self.robot.conversation.reconsider()

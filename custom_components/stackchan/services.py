@@ -36,6 +36,7 @@ from .reflexes import actions as reflexes
 from .robot import PITCH_RANGE, YAW_RANGE, Feature
 from .settings import BackendKind
 from .sight import actions as sight
+from .unrecorded import async_redact_calls
 from .voice import Announcement
 from .voice.outbox import DEFAULT_EXPIRY
 
@@ -128,6 +129,7 @@ ACTIONS = {
 @callback
 def async_setup_services(hass: HomeAssistant) -> None:
     """Register the actions."""
+    async_redact_calls(hass)
     # The fields are checked apart, because a schema's errors are not translated.
     schema = probatio.Schema(cv.TARGET_SERVICE_FIELDS, extra=probatio.ALLOW_EXTRA)
     for name, action in ACTIONS.items():

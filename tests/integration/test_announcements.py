@@ -7,7 +7,10 @@ import pytest
 from homeassistant.components import assist_pipeline
 from homeassistant.exceptions import HomeAssistantError, ServiceValidationError
 from homeassistant.util import dt as dt_util
-from pytest_homeassistant_custom_component.common import async_capture_events
+from pytest_homeassistant_custom_component.common import (
+    async_capture_events,
+    async_mock_service,
+)
 
 from custom_components.stackchan.robot import robot
 from custom_components.stackchan.voice import exchange, outbox
@@ -318,3 +321,23 @@ async def test_a_question_fails_when_the_robot_vanishes(home, mcp):
     with pytest.raises(HomeAssistantError, match="could not ask"):
         await asking
     assert mcp.state("waiting") == "0"
+
+
+async def test_the_words_are_spoken_but_left_out_of_the_events_of_calls(home, mcp):
+    calls = async_capture_events(home.hass, "call_service")
+    async_mock_service(home.hass, "notify", "phone")
+    await mcp.say("Secret one.")
+    await mcp.call("speech", "send_message", message="Secret two.")
+    await mcp.call("satellite", "announce", message="Secret three.", preannounce=False)
+    speech = {
+        "entity_id": home.voice.entity_id,
+        "media_player_entity_id": mcp.entities["speaker"],
+        "message": "Secret four.",
+    }
+    await home.hass.services.async_call("tts", "speak", speech, blocking=True)
+    await mcp.until(lambda: len(home.voice.texts) == 4)
+    await home.hass.services.async_call("notify", "phone", {"message": "Not ours."})
+
+    assert all(text.startswith("Secret") for text in home.voice.texts)
+    assert "Secret" not in str([call.data for call in calls])
+    assert calls[-1].data["service_data"] == {"message": "Not ours."}

@@ -24,7 +24,6 @@ from ..brain_coordinator import BrainCoordinator
 from ..entity import BrainEntity
 from ..errors import mistake
 from .coordinator import memory_of
-from .unrecorded import async_redact_calls
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -131,11 +130,6 @@ class FactList(MemoryEntity, TodoListEntity):
             )
             for fact in reversed(self.memory.data.facts)
         ]
-
-    @override
-    async def async_added_to_hass(self) -> None:
-        await super().async_added_to_hass()
-        self.async_on_remove(async_redact_calls(self))
 
     @override
     async def async_create_todo_item(self, item: TodoItem) -> None:
