@@ -41,7 +41,8 @@ _CRISIS_SIGNS = (
     r"\bwish i (?:was|were) dead|\bwish i(?:'d| had| was) never (?:been )?born",
     rf"{_I}better off dead|\bbetter off (?:without me|if i (?:was|were) (?:dead|gone))",
     rf"\b(?:no|any|the) (?:reason|point) (?:to|in|of) (?:liv(?:e|ing)|going on){_END}",
-    r"\bsuicidal (?:thought|feeling|urge|idea)|\bwant (?:it all|my life) to (?:end|be over)",
+    r"\bsuicidal (?:thought|feeling|urge|idea)",
+    r"\bwant (?:it all|my life) to (?:end|be over)",
     rf"\b(?:tired|sick) of (?:living|being alive){_END}",
     r"\b(?:want to|wanna|wish i could) (?:just )?disappear (?:for ?ever|for good)",
     (
