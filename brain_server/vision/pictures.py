@@ -23,6 +23,8 @@ _SIGNATURE = re.compile(
 _STRIP_ROWS = 64
 
 pillow_heif.register_heif_opener(thumbnails=False, decode_threads=1)
+# Blocks this large go back to the system when freed; smaller ones stay with us.
+Image.core.set_block_size(64 << 20)
 # Our own limit is lower, and answers with a message.
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
