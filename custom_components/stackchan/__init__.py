@@ -13,8 +13,10 @@ from homeassistant.helpers.entity_platform import async_get_platforms
 from homeassistant.helpers.typing import ConfigType
 
 from .brain_coordinator import BrainConfigEntry, BrainCoordinator
+from .card import async_setup_card
 from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT, KIND_VOICE_TURN
 from .coordinator import RobotConfigEntry, RobotCoordinator
+from .gateway import GatewaySettings, GatewayWatcher, async_setup_hook
 from .hub import async_get_hub
 from .relay import async_answer_brain
 from .robot.opus import is_available as opus_is_available
@@ -59,7 +61,9 @@ PLATFORMS = {
 async def async_setup(hass: HomeAssistant, config: ConfigType) -> bool:
     """Open the robots' routes and register the actions."""
     await async_get_hub(hass)
+    async_setup_hook(hass)
     async_setup_services(hass)
+    await async_setup_card(hass)
     return True
 
 
@@ -104,7 +108,9 @@ async def _async_setup_robot(hass: HomeAssistant, entry: RobotConfigEntry) -> No
     await hass.config_entries.async_forward_entry_setups(entry, PLATFORMS[KIND_ROBOT])
     _remove_unserved_entities(hass, entry)
     coordinator.start()
-    if robot := hub.pairing.hand_over(coordinator.mac):
+    if gateway := GatewaySettings.of(entry):
+        GatewayWatcher(coordinator, gateway).start()
+    elif robot := hub.pairing.hand_over(coordinator.mac):
         coordinator.attach(robot, at_home=True)
 
 

@@ -11,6 +11,8 @@ KIND_BRAIN: Final = "brain"
 KIND_ROBOT: Final = "robot"
 KIND_VOICE_TURN: Final = "voice_turn"
 
+# A robot's entry has this while the robot is reached through a gateway.
+CONF_GATEWAY: Final = "gateway"
 CONF_INFO: Final = "info"
 CONF_PROFILE: Final = "profile"
 CONF_TOKEN_HASH: Final = "token_hash"  # noqa: S105 - the name of a key

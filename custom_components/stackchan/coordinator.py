@@ -1,19 +1,16 @@
-"""One robot in Home Assistant: its settings, its body and its connection."""
+"""One robot in Home Assistant: its settings, its body and its layers."""
 
 import asyncio
 import logging
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import datetime
 from functools import cached_property
 from typing import Any, override
 
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.const import CONF_MAC
-from homeassistant.core import CALLBACK_TYPE, HomeAssistant, callback
+from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers.dispatcher import async_dispatcher_send
-from homeassistant.helpers.event import async_call_later
 from homeassistant.helpers.start import async_at_started
 from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
 
@@ -21,12 +18,16 @@ from . import fallback
 from .avatars import AvatarKeeper
 from .body import Audience, Body, Gesture, LedMode, Policy, SceneMode
 from .body.decisions import Decider, ModeDecision, may_choose
+from .checkup import Checkup
+from .connection import Connection, Job
 from .const import CONF_KIND, CONF_PROFILE, DOMAIN, KIND_ROBOT, MANUFACTURER
 from .errors import failure
 from .layer import Layer
 from .life import Life
+from .outing import Outing
 from .reflexes import Reflexes
 from .robot import (
+    Feature,
     Firmware,
     Overwritten,
     Pose,
@@ -48,11 +49,13 @@ from .voice import Backends, Conversation, Outbox
 
 _LOGGER = logging.getLogger(__name__)
 
-# After we hang up, the MCP firmware tries again in 5 s, and then in 10 more.
-RECONNECT_SECONDS = 20.0
 # A crash must not undo these, so they are on disk before the action returns.
 SAFETY_SETTINGS = frozenset({"scene_mode", "led_mode", "privacy", "sight"})
-FIRMWARE_NAMES = {Firmware.FACTORY: "factory", Firmware.MCP: "stackchan-mcp"}
+FIRMWARE_NAMES = {
+    Firmware.FACTORY: "factory",
+    Firmware.GATEWAY: "stackchan-mcp gateway",
+    Firmware.MCP: "stackchan-mcp",
+}
 
 type RobotConfigEntry = ConfigEntry[RobotCoordinator]
 
@@ -109,7 +112,6 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             name=entry.title,
             sw_version=f"{firmware} {self.profile.version}",
         )
-        self.robot: Robot | None = None
         self.body = Body(self.profile)
         self.signals = Signals(self.mac)
         self.understanding = Understanding(hass, self)
@@ -125,25 +127,37 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             on_said=lambda said: async_dispatcher_send(hass, self.signals.said, said),
             on_change=self._publish,
         )
+        self._connection = Connection(
+            hass,
+            entry,
+            jobs=self._jobs,
+            converse=self.conversation.run,
+            on_event=self._handle,
+            on_change=self._connection_changed,
+        )
         self.avatar = AvatarKeeper(self, transfers)
         self.reflexes = Reflexes(self)
         self.sight = Sight(self)
         self.life = Life(self)
+        self.outing = Outing(self, None)
+        self.checkup = Checkup(self)
         self._layers: list[Layer[Any]] = [
             *self.sight.layers,
             *self.reflexes.layers,
             self.avatar,
             self.life,
+            self.outing,
+            self.checkup,
         ]
         self._transfers = transfers
         self._audience = Audience.UNKNOWN
         self._store = SettingsStore(hass, self.mac)
         self._status_keeper = StatusKeeper(self._unsent, self._take_status)
-        self._at_home = False
-        self._connected = asyncio.Event()
-        self._serving = asyncio.Lock()
-        self._stop_waiting: CALLBACK_TYPE | None = None
-        self._outage_logged = False
+
+    @property
+    def robot(self) -> Robot | None:
+        """The robot, while it is connected."""
+        return self._connection.robot
 
     @cached_property
     def device_id(self) -> str:
@@ -191,10 +205,7 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
 
     async def async_close(self) -> None:
         """Hang up, and leave everything on disk."""
-        if self.robot is not None:
-            self.robot.close()
-        async with self._serving:
-            self._set_reachable(reachable=False)
+        await self._connection.async_close()
         self.backends.close()
         for layer in self._layers:
             await layer.async_stop()
@@ -256,14 +267,10 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
 
     async def async_connected_robot(self) -> Robot:
         """Return the robot for something that only makes sense right now."""
-        if self.data.reachable:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(RECONNECT_SECONDS):
-                    await self._connected.wait()
-        if self.robot is None:
+        if (robot := await self._connection.async_robot()) is None:
             key = "offline" if self.profile.firmware.stays_connected else "not_talking"
             raise failure(key, name=self.display_name)
-        return self.robot
+        return robot
 
     @callback
     def attach(self, robot: Robot, *, at_home: bool) -> None:
@@ -275,53 +282,18 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             self.hass.config_entries.async_schedule_reload(entry.entry_id)
             robot.close()
             return
-        if self.robot is not None:
-            self.robot.close()
-        if self._stop_waiting is None:
+        if not self._connection.is_coming_back:
             self.avatar.doubt()
-        self.robot, self._at_home = robot, at_home
-        entry.async_create_background_task(
-            self.hass, self._serve(robot), f"{DOMAIN} link"
-        )
+        self._connection.take(robot, at_home=at_home)
 
     @override
     async def _async_update_data(self) -> RobotState:
         self._status_keeper.refresh()
         return self.data
 
-    async def _serve(self, robot: Robot) -> None:
-        hung_up = False
-
-        async def converse() -> None:
-            nonlocal hung_up
-            await self.conversation.run(robot)
-            hung_up = not robot.closed.is_set()
-            robot.close()
-
-        async with self._serving:
-            self._apply(self.data.settings, set())
-            self._set_reachable(reachable=True)
-            self._connected.set()
-            try:
-                with robot.driven_by(self._handle):
-                    async with asyncio.TaskGroup() as group:
-                        jobs = (
-                            *self.body.drive(robot),
-                            self._equip(robot),
-                            self._status_keeper.keep(robot),
-                            converse(),
-                        )
-                        tasks = [group.create_task(job) for job in jobs]
-                        try:
-                            await robot.closed.wait()
-                        finally:
-                            robot.close()  # The jobs tell this from an interruption.
-                            for task in tasks:
-                                task.cancel()
-            finally:
-                self._connected.clear()
-                if self.robot is robot:  # Or else a newer connection is waiting.
-                    self._detach(coming_back=hung_up and robot.firmware.stays_connected)
+    def _jobs(self, robot: Robot) -> list[Job]:
+        status = self._status_keeper.keep(robot)
+        return [*self.body.drive(robot), self._equip(robot), status]
 
     async def _equip(self, robot: Robot) -> None:
         try:
@@ -332,29 +304,9 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             for layer in self._layers:
                 group.create_task(layer.keep(robot))
 
-    def _detach(self, *, coming_back: bool) -> None:
-        self.robot = None
-        if coming_back:
-            self._stop_waiting = async_call_later(
-                self.hass, RECONNECT_SECONDS, self._lost
-            )
-        else:
-            self._lost()
-
-    @callback
-    def _lost(self, _now: datetime | None = None) -> None:
-        self._set_reachable(reachable=False)
-        if self.profile.firmware.stays_connected:
-            _LOGGER.info("%s is unavailable", self.name)
-            self._outage_logged = True
-
-    def _set_reachable(self, *, reachable: bool) -> None:
-        if self._stop_waiting is not None:
-            self._stop_waiting()
-            self._stop_waiting = None
-        if reachable and self._outage_logged:
-            _LOGGER.info("%s is back", self.name)
-            self._outage_logged = False
+    def _connection_changed(self) -> None:
+        if reachable := self._connection.reachable:
+            self._apply(self.data.settings, set())  # It may be somewhere else now.
         self.conversation.set_reachable(reachable=reachable)
         self._publish(reachable=reachable)
 
@@ -364,7 +316,7 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             settings.scene_mode,
             settings.led_mode,
             settings.privacy,
-            self._at_home,
+            self._connection.at_home,
             settings.sight,
             self._audience,
         )
@@ -373,7 +325,10 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self.conversation.reconsider()
         if "privacy" in changed and settings.privacy:
             self.body.flash_privacy()
-        self.conversation.listening.hears_interruptions = settings.voice_interruption
+        self.conversation.listening.hears_interruptions = (
+            settings.voice_interruption
+            and Feature.LIVE_MICROPHONE in self.profile.features
+        )
         if "face" in changed:
             self.body.set_face(settings.face)
         if "light" in changed:

@@ -9,6 +9,7 @@ from homeassistant.core import HomeAssistant
 from .brain_coordinator import BrainCoordinator
 from .const import CONF_TOKEN_HASH
 from .coordinator import RobotCoordinator
+from .gateway import GatewaySettings
 from .hub import async_get_hub
 from .understanding.voice_turn import VoiceTurnClient
 
@@ -30,7 +31,10 @@ async def async_get_config_entry_diagnostics(
             "info": coordinator.data.as_dict(),
         }
     network = (await async_get_hub(hass)).network
+    gateway = GatewaySettings.of(entry)
     return {
+        "gateway": gateway
+        and {key: bool(text) for key, text in asdict(gateway).items()},
         "paired": bool(entry.data[CONF_TOKEN_HASH]),
         "profile": coordinator.profile.as_dict(),
         "state": asdict(coordinator.data),

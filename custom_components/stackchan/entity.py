@@ -33,6 +33,8 @@ class RobotEntityDescription(EntityDescription):
 
     # Without one, the entity is Home Assistant's own and works while the robot is away.
     feature: Feature | None = None
+    # What it means nothing without, although it works while the robot is away.
+    only_with: Feature | None = None
     # Whether it only means something for a robot that stays connected.
     stays_connected: bool = False
     # Whose changes the entity shows, besides the robot's own.
@@ -48,7 +50,8 @@ def supported[D: RobotEntityDescription](
     return [
         each
         for each in descriptions
-        if each.feature in features and (stays or not each.stays_connected)
+        if {each.feature, each.only_with} <= features
+        and (stays or not each.stays_connected)
     ]
 
 

@@ -23,9 +23,10 @@ from ..const import (
     KIND_ROBOT,
 )
 from ..coordinator import loaded_robots
-from ..hub import Attempt, Hub, RobotAwayError, async_get_hub
+from ..hub import Hub, RobotAwayError, async_get_hub
 from ..hub.addresses import websocket_url
 from ..hub.tokens import hash_token
+from ..robot import Profile
 from ..settings import Settings, SettingsStore
 
 CODE_FORM = probatio.Schema({probatio.Required(CONF_CODE): str})
@@ -126,22 +127,29 @@ class RobotSteps(ConfigFlow):
             token = await hub.pairing.complete(attempt)
         except RobotAwayError:
             return "robot_away"
-        return await self._async_keep(hub, attempt, token)
+        access = {CONF_TOKEN_HASH: hash_token(token)}
+        return await self._async_keep(
+            hub, attempt.applicant.mac, attempt.profile, access, "paired_again"
+        )
 
     async def _async_keep(
-        self, hub: Hub, attempt: Attempt, token: str
+        self,
+        hub: Hub,
+        mac: str,
+        profile: Profile | None,
+        access: dict[str, Any],
+        reason_if_known: str,
     ) -> ConfigFlowResult:
-        mac = attempt.applicant.mac
-        data = {
+        """Add a robot. One that is known keeps its entities, however it is reached."""
+        data = access | {
             CONF_KIND: KIND_ROBOT,
             CONF_MAC: mac,
-            CONF_PROFILE: attempt.profile and attempt.profile.as_dict(),
-            CONF_TOKEN_HASH: hash_token(token),
+            CONF_PROFILE: profile and profile.as_dict(),
         }
         if entry := self._entry_of(mac):
             hub.withdraw_discovery(mac)
             return self.async_update_reload_and_abort(
-                entry, data=data, reason="paired_again"
+                entry, data=data, reason=reason_if_known
             )
         await self.async_set_unique_id(mac, raise_on_progress=False)
         await SettingsStore(self.hass, mac).async_save(Settings())

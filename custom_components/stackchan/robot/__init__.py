@@ -1,5 +1,6 @@
 """The wire to a robot. Nothing in this package imports Home Assistant."""
 
+from .direct import DirectRobot
 from .errors import RobotError, RobotRefusedError, RobotUnreachableError
 from .events import Output, Overwritten, RobotEvent, Summoned, Touched
 from .factory_firmware import FactoryRobot
@@ -29,6 +30,7 @@ __all__ = [
     "PITCH_RANGE",
     "YAW_RANGE",
     "Color",
+    "DirectRobot",
     "Face",
     "FactoryRobot",
     "Feature",

@@ -3,9 +3,10 @@
 from collections.abc import Callable, Container
 from typing import override
 
+from .direct import DirectRobot
 from .errors import RobotRefusedError
 from .models import Face, Feature, Firmware, Pose, Ring, clamp
-from .robot import COMMON_FEATURE_TOOLS, HEAD_TOOL, Robot
+from .robot import COMMON_FEATURE_TOOLS, HEAD_TOOL
 
 LED_TOOL = "self.robot.set_led_color"
 MAX_LED_LEVEL = 168
@@ -23,7 +24,7 @@ EMOTIONS = {
 }
 
 
-class FactoryRobot(Robot):
+class FactoryRobot(DirectRobot):
     """While connected it is always listening or speaking, so we must hang up."""
 
     firmware = Firmware.FACTORY

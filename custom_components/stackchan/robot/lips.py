@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 
 from .errors import RobotError
-from .mcp import McpClient
+from .mcp import ToolCaller
 from .opus import FRAME_SECONDS
 
 SEQUENCE_TOOL = "self.display.set_mouth_sequence"
@@ -32,7 +32,7 @@ class Lips:
     Shapes and audio share a socket, so the network delays both alike.
     """
 
-    def __init__(self, mcp: McpClient) -> None:
+    def __init__(self, mcp: ToolCaller) -> None:
         self._mcp = mcp
         self._now = asyncio.get_running_loop().time
         self._shapes: deque[tuple[float, str]] = deque()

@@ -4,7 +4,7 @@ import asyncio
 import itertools
 import json
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from .errors import RobotRefusedError, RobotUnreachableError
 from .protocol import McpReply
@@ -13,6 +13,19 @@ REPLY_SECONDS = 5.0
 MAX_TOOL_PAGES = 16
 
 type ToolSchemas = dict[str, dict[str, Any]]
+
+
+class ToolCaller(Protocol):
+    """A way to the robot's tools."""
+
+    async def call(
+        self,
+        tool: str,
+        arguments: dict[str, Any] | None = None,
+        *,
+        timeout: float | None = None,
+    ) -> object:
+        """Run a tool and return its result, parsed."""
 
 
 class McpClient:
@@ -58,7 +71,7 @@ class McpClient:
         params = {"name": tool, "arguments": arguments or {}}
         match await self._request("tools/call", params, timeout):
             case {"content": [{"text": str(text)}]}:
-                return _read_result(tool, text)
+                return read_result(tool, text)
         raise RobotRefusedError(f"{tool} gave no result")
 
     def resolve(self, reply: McpReply) -> None:
@@ -96,7 +109,7 @@ class McpClient:
         return reply.result
 
 
-def _read_result(tool: str, text: str) -> object:
+def read_result(tool: str, text: str) -> object:
     """Parse a tool's text, where failure is reported: `isError` is always false."""
     try:
         result = json.loads(text)

@@ -36,10 +36,13 @@ class Feature(StrEnum):
 
     BRIGHTNESS = "brightness"
     CAMERA = "camera"
+    CAPTION = "caption"
     FACE = "face"
     HEAD = "head"
     IMU = "imu"
     LEDS = "leds"
+    # We hear it as it happens, and can ask for it to be opened.
+    LIVE_MICROPHONE = "live_microphone"
     SINGLE_LEDS = "single_leds"
     STATUS = "status"
     TOUCH = "touch"
@@ -60,20 +63,21 @@ class Pose:
 
 
 class Firmware(StrEnum):
-    """The two firmwares that connect to us."""
+    """The two firmwares that connect to us, and the MCP firmware behind a gateway."""
 
     FACTORY = "factory"
+    GATEWAY = "gateway"
     MCP = "mcp"
 
     @property
     def stays_connected(self) -> bool:
         """Whether the robot can be reached outside a conversation."""
-        return self is Firmware.MCP
+        return self is not Firmware.FACTORY
 
     @property
     def home_pose(self) -> Pose:
         """Where the head is taken to rest until someone moves it."""
-        return Pose(0, 45) if self is Firmware.MCP else Pose(0, 20)
+        return Pose(0, 20) if self is Firmware.FACTORY else Pose(0, 45)
 
 
 @dataclass(frozen=True, slots=True)

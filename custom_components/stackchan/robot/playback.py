@@ -21,6 +21,9 @@ MAX_LAG_SECONDS = MAX_FRAMES_IN_FLIGHT * FRAME_SECONDS
 # The decoder and the amplifier run a little behind the queue.
 OUTPUT_DELAY_SECONDS = 0.12
 
+# Called with a frame's PCM, and the time at which it will play.
+type FrameWatcher = Callable[[bytes, float], None]
+
 
 class Playback:
     """Sends frames to one robot in real time."""
@@ -34,9 +37,7 @@ class Playback:
         self._ends_at = 0.0
         self._slowest_probe_seconds = 0.0
 
-    async def play(
-        self, frames: AsyncIterator[bytes], on_frame: Callable[[bytes, float], None]
-    ) -> None:
+    async def play(self, frames: AsyncIterator[bytes], on_frame: FrameWatcher) -> None:
         """Send every frame when it is due, and tell `on_frame` when it will play."""
         encoder = Encoder()
         sent = arrived = 0

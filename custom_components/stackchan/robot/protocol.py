@@ -72,6 +72,18 @@ type Message = (
 )
 
 
+def parse_touch(event: object) -> Touched | None:
+    """Parse the fields of a touch, which a gateway passes on unchanged."""
+    match event:
+        case {
+            "event_type": "touch",
+            "duration_ms": int(duration_ms),
+            "ts": int(uptime_ms),
+        } if 0 <= duration_ms < 2**32:
+            return Touched(duration_ms, uptime_ms)
+    return None
+
+
 def parse_message(text: str) -> Message | None:  # noqa: C901, PLR0911 - one flat table
     """Parse a text frame. Like the firmware, ignore what is unknown or malformed."""
     try:
@@ -89,13 +101,8 @@ def parse_message(text: str) -> Message | None:  # noqa: C901, PLR0911 - one fla
             return WakeWordHeard(phrase[:MAX_WAKE_WORD_LENGTH])
         case {"type": "abort"}:
             return Aborted()
-        case {
-            "type": "stackchan-event",
-            "event_type": "touch",
-            "duration_ms": int(duration_ms),
-            "ts": int(uptime_ms),
-        } if 0 <= duration_ms < 2**32:
-            return Touched(duration_ms, uptime_ms)
+        case {"type": "stackchan-event"}:
+            return parse_touch(data)
         case {"type": "avatar_set_loaded", "ok": ok}:
             return AvatarLoaded(None if ok is True else str(data.get("error")))
         case {"type": "mcp", "payload": {"id": int(id_), "result": dict(result)}}:

@@ -17,6 +17,8 @@ class Request:
     wake_word: str | None
     aloud: bool
     long_form: bool = False
+    # A typed request, which has no audio.
+    text: str | None = None
 
 
 class Backend(Protocol):
