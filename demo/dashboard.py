@@ -69,14 +69,10 @@ def _controls(device: Device) -> Json:
         button("Show off", "mdi:play-circle-outline", "demo"),
         button("Nod", "mdi:arrow-up-down", "gesture", gesture="nod"),
         button("Blush", "mdi:emoticon-wink-outline", "gesture", gesture="shy"),
-        _heading("Controls"),
+        {"type": f"custom:{DOMAIN}-card", "device_id": device.id},
         tile("face", "Face", "select-options"),
-        tile("scene_mode", "Scene", "select-options"),
-        tile("head_yaw", "Turn", "numeric-input"),
-        tile("head_pitch", "Tilt", "numeric-input"),
-        tile("leds", "LEDs"),
-        tile("privacy", "Privacy"),
         tile("voice", "Voice", "select-options"),
+        tile("leds", "LEDs", "toggle"),
     ]
     return {"type": "grid", "cards": cards}
 
