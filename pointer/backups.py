@@ -96,6 +96,8 @@ def _create(path: Path, text: str) -> None:
             file.write(text)
             file.flush()
             os.fsync(descriptor)
-    except BaseException:
+    except BaseException as error:
         path.unlink()  # half a backup would pass for the newest one
+        if isinstance(error, OSError):
+            error.filename = str(path)
         raise

@@ -85,4 +85,8 @@ def connect(port: str | None, *, verbose: bool) -> Iterator[Chip]:
                         esptool.reset_chip(loader)
     except _LINK_ERRORS as error:
         reason = str(error).strip() or "it stopped answering"
-        raise PointError(f"Talking to the robot failed: {reason}") from error
+        raise PointError(
+            f"Talking to the robot failed: {reason}\n"
+            "If it does not connect, hold its reset button until the green light "
+            "comes on, and try again."
+        ) from error

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .errors import NotUnderstoodError
-from .pages import PAGE_BYTES, crc
+from .pages import PAGE_BYTES, c_string, crc
 
 type Read = Callable[[int, int], bytes]
 
@@ -62,9 +62,9 @@ def read_layout(read: Read) -> Layout:
     magic, version, project = _DESCRIPTION.unpack(read(app.offset, _DESCRIPTION.size))
     if magic != _DESCRIPTION_MAGIC:
         raise NotUnderstoodError("the firmware does not say what it is")
-    if _text(project) not in FIRMWARES:
+    if c_string(project) not in FIRMWARES:
         raise NotUnderstoodError(
-            f"this device runs another firmware, {_text(project)!r}"
+            f"this device runs another firmware, {c_string(project)!r}"
         )
     nvs = next((row for row in table if (row.kind, row.label) == (_NVS, "nvs")), None)
     if nvs is None:
@@ -78,7 +78,7 @@ def read_layout(read: Read) -> Layout:
         or not 0 < nvs.size <= MAX_SETTINGS_BYTES
     ):
         raise NotUnderstoodError("the settings partition has an odd place or size")
-    return Layout(_text(project), _text(version), nvs.offset, nvs.size)
+    return Layout(c_string(project), c_string(version), nvs.offset, nvs.size)
 
 
 def _parse_table(raw: bytes) -> list[Partition]:
@@ -87,7 +87,9 @@ def _parse_table(raw: bytes) -> list[Partition]:
         if magic != _ROW_MAGIC:
             break
         encrypted = bool(flags & _ENCRYPTED_FLAG)
-        table.append(Partition((kind, subtype), offset, size, _text(label), encrypted))
+        table.append(
+            Partition((kind, subtype), offset, size, c_string(label), encrypted)
+        )
     if not table:
         raise NotUnderstoodError("the flash has no readable partition table")
     end = len(table) * _ROW.size
@@ -101,7 +103,7 @@ def _booted_app(table: list[Partition], read: Read) -> Partition:
     """Choose as the bootloader does, since another slot may hold an older firmware."""
     by_kind = {row.kind: row for row in table}
     slots = [by_kind[kind] for kind in _OTA_APPS if kind in by_kind]
-    sequences = []
+    sequences: list[int] = []
     if selections := by_kind.get(_OTA_DATA):
         for offset in (selections.offset, selections.offset + PAGE_BYTES):
             raw = read(offset, _SELECTION.size)
@@ -110,14 +112,9 @@ def _booted_app(table: list[Partition], read: Read) -> Partition:
             if usable and checksum == crc(raw[:4]):
                 sequences.append(sequence)
     if slots and sequences:
-        booted: Partition = slots[(max(sequences) - 1) % len(slots)]
-        return booted
+        return slots[(max(sequences) - 1) % len(slots)]
     if _FACTORY_APP in by_kind:
         return by_kind[_FACTORY_APP]
     if not slots:
         raise NotUnderstoodError("the flash holds no firmware")
     return slots[0]
-
-
-def _text(raw: bytes) -> str:
-    return raw.partition(b"\0")[0].decode(errors="replace")

@@ -10,6 +10,7 @@ from .pages import (
     U8,
     Item,
     Page,
+    c_string,
     padded_key,
 )
 
@@ -39,7 +40,7 @@ class Nvs:
     def get(self, namespace: str, key: str) -> str | None:
         """Return a string, or None if it is not set."""
         item = self._find(self._index(namespace), key, STRING)
-        return item and item.value.partition(b"\0")[0].decode(errors="replace")
+        return c_string(item.value) if item else None
 
     def others(self, namespace: str, key: str) -> set[Item]:
         """Return every item but this one and its namespace's name."""
@@ -95,7 +96,7 @@ class Nvs:
 
     def _index(self, namespace: str) -> int | None:
         name = self._find(_NAMES, namespace, U8)
-        return name and name.value[0]
+        return name.value[0] if name else None
 
     def _set(self, namespace: str, key: str, value: str | None) -> None:
         index = self._index(namespace)

@@ -54,6 +54,11 @@ def crc(data: bytes | bytearray) -> int:
     return zlib.crc32(data, 0xFFFFFFFF)
 
 
+def c_string(raw: bytes) -> str:
+    """Return the text before the first zero."""
+    return raw.partition(b"\0")[0].decode(errors="replace")
+
+
 def padded_key(key: str) -> bytes:
     """Pad with zeros: the firmware finds a key by a hash of all 16 bytes."""
     return key.encode().ljust(_KEY_BYTES, b"\0")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from .backups import Backup, Shelf, load
 from .chip import Chip
-from .errors import NotUnderstoodError, PointError
+from .errors import PointError
 from .layout import FIRMWARES, read_layout
 from .nvs import Nvs
 from .url import without_secret
@@ -76,7 +76,7 @@ class Robot:
         way_back = self._shelf.unfinished()
         if way_back is None:
             return Nvs(self._image)
-        with suppress(NotUnderstoodError):
+        with suppress(PointError, FileNotFoundError):
             settings = Nvs(self._image)
             if settings.others(*OTA_URL) == Nvs(load(way_back).image).others(*OTA_URL):
                 self._shelf.finish()

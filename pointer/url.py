@@ -35,7 +35,7 @@ def parse(typed: str) -> str:
 def without_secret(url: str) -> str:
     """Shorten a URL for output, which people paste into bug reports."""
     start, route, _ = url.partition(_ROUTE)
-    return f"{start}{route}..." if route else url
+    return f"{start}{route}<secret>" if route else url
 
 
 def check_not_local(url: str) -> None:

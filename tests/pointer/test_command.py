@@ -1,5 +1,6 @@
 """The command and the real esptool, against a stand-in for the bootloader."""
 
+import errno
 import io
 import shlex
 import signal
@@ -211,6 +212,15 @@ def test_no_write_without_a_backup(run, chip, tmp_path):
     (tmp_path / "aabbcc000001").write_text("in the way")
     assert "backups cannot be used" in run(*SET, status=1)
     assert (chip.erased, chip.restarts) == ([], 1)
+
+
+def test_no_write_when_the_disk_is_full(run, chip, tmp_path, monkeypatch):
+    def full(_descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", full)
+    assert "backups cannot be used" in run(*SET, status=1)
+    assert (chip.erased, saved(tmp_path)) == ([], [])
 
 
 def test_bad_arguments_leave_the_robot_alone(run, chip, tmp_path):

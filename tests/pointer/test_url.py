@@ -1,3 +1,4 @@
+import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
@@ -51,6 +52,10 @@ def test_url_is_tried_as_the_firmware_would():
                     url.check_answers(f"{base}{status}")
         finally:
             server.shutdown()
-        server.socket.shutdown(2)  # the port stays ours, and refuses
+
+
+def test_url_that_nothing_answers_is_refused():
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
         with pytest.raises(PointError, match="does not answer"):
-            url.check_answers(f"{base}200")
+            url.check_answers(f"http://127.0.0.1:{deaf.getsockname()[1]}/")
