@@ -24,6 +24,7 @@ from .const import DOMAIN
 from .coordinator import RobotConfigEntry, RobotCoordinator
 from .entity import RobotEntity
 from .errors import failure, mistake
+from .robot import Feature
 from .voice import Announcement
 from .voice.assist import TTS_OPTIONS
 from .voice.media import is_playable, spoken_text
@@ -45,15 +46,16 @@ async def async_setup_entry(
 class RobotSatellite(RobotEntity, AssistSatelliteEntity):
     """It stays available while the robot is away, so that announcements can queue."""
 
-    _attr_supported_features = (
-        AssistSatelliteEntityFeature.ANNOUNCE
-        | AssistSatelliteEntityFeature.START_CONVERSATION
-    )
+    _attr_supported_features = AssistSatelliteEntityFeature.ANNOUNCE
     _attr_tts_options = TTS_OPTIONS
 
     def __init__(self, coordinator: RobotCoordinator) -> None:
         super().__init__(coordinator, AssistSatelliteEntityDescription(key="satellite"))
         self._one_announcement = asyncio.Lock()
+        if Feature.LIVE_MICROPHONE in coordinator.profile.features:
+            self._attr_supported_features |= (
+                AssistSatelliteEntityFeature.START_CONVERSATION
+            )
 
     @property
     @override

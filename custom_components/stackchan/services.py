@@ -79,6 +79,8 @@ async def _look(
 async def _caption(
     robot: RobotCoordinator, message: str, duration: float | None = None
 ) -> None:
+    if Feature.CAPTION not in robot.profile.features:
+        raise mistake("no_captions", name=robot.display_name)
     link = await robot.async_connected_robot()
     robot.body.show_text(message, duration, lift_avatar=link.avatar_hides_captions)
 

@@ -11,6 +11,7 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 from .coordinator import RobotConfigEntry
 from .entity import RobotEntity, RobotEntityDescription, supported
 from .parts import entities_of_parts, is_robot
+from .robot import Feature
 
 PARALLEL_UPDATES = 0
 
@@ -24,7 +25,9 @@ class SettingSwitchDescription(RobotEntityDescription, SwitchEntityDescription):
 
 SWITCHES = (
     SettingSwitchDescription(key="privacy"),
-    SettingSwitchDescription(key="voice_interruption"),
+    SettingSwitchDescription(
+        key="voice_interruption", only_with=Feature.LIVE_MICROPHONE
+    ),
     SettingSwitchDescription(key="ember", stays_connected=True),
 )
 

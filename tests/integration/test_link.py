@@ -6,7 +6,7 @@ import json
 import aiohttp
 import pytest
 
-from custom_components.stackchan import coordinator, upkeep
+from custom_components.stackchan import connection, upkeep
 from custom_components.stackchan.robot import RobotRefusedError
 from custom_components.stackchan.robot import mcp as mcp_client
 from simulator import Firmware
@@ -150,7 +150,7 @@ async def test_a_command_that_got_no_answer_is_sent_again(mcp, monkeypatch):
 async def test_a_robot_that_does_not_return_after_a_talk_becomes_unavailable(
     home, monkeypatch
 ):
-    monkeypatch.setattr(coordinator, "RECONNECT_SECONDS", 1.0)
+    monkeypatch.setattr(connection, "RECONNECT_SECONDS", 1.0)
     device = await home.pair(
         timings={"reconnect_seconds": 60, "reconnect_max_seconds": 60}
     )

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 from yarl import URL
 
-from ..robot import Link, McpRobot, Profile, Robot, RobotError
+from ..robot import DirectRobot, Link, McpRobot, Profile, RobotError
 from .addresses import websocket_url
 from .tokens import new_secret, same_secret
 
@@ -47,7 +47,7 @@ class Attempt:
         repr=False,
     )
     link: Link | None = None
-    robot: Robot | None = None
+    robot: DirectRobot | None = None
     profile: Profile | None = None
     paired: bool = False
     wrong_codes: int = 0
@@ -77,7 +77,9 @@ class Pairing:
         self._set_timer(attempt, None)
         return attempt
 
-    async def show_code(self, attempt: Attempt, robot: Robot, *, chime: bool) -> bool:
+    async def show_code(
+        self, attempt: Attempt, robot: DirectRobot, *, chime: bool
+    ) -> bool:
         """Put the code on the robot's screen, and return whether it can pair."""
         applicant = attempt.applicant
         is_mcp = isinstance(robot, McpRobot)
@@ -138,7 +140,7 @@ class Pairing:
         self._set_timer(attempt, CODE_LIFETIME_SECONDS, lambda: self._end(attempt))
         return token
 
-    def hand_over(self, mac: str) -> Robot | None:
+    def hand_over(self, mac: str) -> DirectRobot | None:
         """Return the connection that was just paired, and end its rivals."""
         robot = None
         for attempt in sorted(self._attempts.values(), key=lambda each: each.paired):
