@@ -10,7 +10,9 @@ TITLE = "Stack-chan"
 
 async def save_dashboard(api: Api, device: Device | None, robot_url: str) -> str:
     """Make the dashboard Home Assistant's front page, and return its address."""
-    sections = [_stage(robot_url), _controls(device)] if device else [_without_robot()]
+    sections = (
+        [_stage(device, robot_url), _controls(device)] if device else [_without_robot()]
+    )
     view = {"title": TITLE, "type": "sections", "max_columns": 3, "sections": sections}
     async with api.commands() as commands:
         dashboards = await commands.send("lovelace/dashboards/list")
@@ -32,20 +34,7 @@ async def save_dashboard(api: Api, device: Device | None, robot_url: str) -> str
     return f"{api.url}/{URL_PATH}"
 
 
-def _stage(robot_url: str) -> Json:
-    page = {
-        "type": "iframe",
-        "url": robot_url,
-        "allow": "microphone; camera; autoplay",
-        "grid_options": {"columns": "full", "rows": 10},
-    }
-    return {"type": "grid", "column_span": 2, "cards": [page]}
-
-
-def _controls(device: Device) -> Json:
-    def tile(key: str, name: str, feature: str | None = None) -> Json:
-        return _tile(device.entities[key], name, feature)
-
+def _stage(device: Device, robot_url: str) -> Json:
     def button(name: str, icon: str, action: str, **data: str) -> Json:
         return {
             "type": "shortcut",
@@ -60,19 +49,30 @@ def _controls(device: Device) -> Json:
         }
 
     cards = [
-        _heading("Say or type “turn on the desk lamp”"),
-        _tile(LAMP, "Desk lamp", "toggle"),
-        _heading("Ask the robot to"),
+        {
+            "type": "iframe",
+            "url": robot_url,
+            "allow": "microphone; camera; autoplay",
+            "grid_options": {"columns": "full", "rows": 10},
+        },
         button(
             "Greet", "mdi:hand-wave-outline", "say", message="Hello! I am Stack-chan."
         ),
         button("Show off", "mdi:play-circle-outline", "demo"),
         button("Nod", "mdi:arrow-up-down", "gesture", gesture="nod"),
         button("Blush", "mdi:emoticon-wink-outline", "gesture", gesture="shy"),
+        _tile(device.entities["face"], "Face", "select-options"),
+        _tile(device.entities["voice"], "Voice", "select-options"),
+    ]
+    return {"type": "grid", "column_span": 2, "cards": cards}
+
+
+def _controls(device: Device) -> Json:
+    cards = [
+        {"type": "heading", "heading": "Say or type “turn on the desk lamp”"},
+        _tile(LAMP, "Desk lamp", "toggle"),
         {"type": f"custom:{DOMAIN}-card", "device_id": device.id},
-        tile("face", "Face", "select-options"),
-        tile("voice", "Voice", "select-options"),
-        tile("leds", "LEDs", "toggle"),
+        _tile(device.entities["leds"], "LEDs", "toggle"),
     ]
     return {"type": "grid", "cards": cards}
 
@@ -86,16 +86,11 @@ def _without_robot() -> Json:
     return {"type": "grid", "cards": [note, _tile(LAMP, "Desk lamp", "toggle")]}
 
 
-def _heading(text: str) -> Json:
-    return {"type": "heading", "heading": text}
-
-
-def _tile(entity_id: str, name: str, feature: str | None = None) -> Json:
-    tile = {"type": "tile", "entity": entity_id, "name": name}
-    if feature is None:
-        return tile
+def _tile(entity_id: str, name: str, feature: str) -> Json:
     return {
-        **tile,
+        "type": "tile",
+        "entity": entity_id,
+        "name": name,
         "features": [{"type": feature}],
         "features_position": "inline",
         "grid_options": {"columns": 12},

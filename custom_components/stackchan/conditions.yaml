@@ -1,8 +1,9 @@
 is_present: &state
-  target: &robots
+  target:
     entity:
+      domain: binary_sensor
       integration: stackchan
-  fields:
+  fields: &lasting
     behavior: &behavior
       required: true
       default: any
@@ -18,10 +19,19 @@ is_present: &state
 has_guest: *state
 sees_no_guest: *state
 is_asleep: *state
-may_speak: *state
+
+may_speak:
+  target:
+    entity:
+      domain: select
+      integration: stackchan
+  fields: *lasting
 
 was_touched: &recent
-  target: *robots
+  target:
+    entity:
+      domain: event
+      integration: stackchan
   fields:
     behavior: *behavior
     within:

@@ -106,7 +106,7 @@ class EventTrigger(RobotTrigger):
         return not kinds or new.attributes.get(ATTR_EVENT_TYPE) in kinds
 
 
-def _some_of(*kinds: str) -> probatio.All:
+def _some_of(*kinds: str) -> probatio.All[Any]:
     return probatio.All(probatio.EnsureList(), [probatio.In(kinds)])
 
 

@@ -1,6 +1,7 @@
 touched:
-  target: &robots
+  target: &events
     entity:
+      domain: event
       integration: stackchan
   fields:
     kind:
@@ -11,7 +12,7 @@ touched:
           options: [pat, double_pat, stroke]
 
 replied:
-  target: *robots
+  target: *events
   fields:
     delivery:
       selector:
@@ -21,23 +22,26 @@ replied:
           options: [spoken, silent]
 
 arrived:
-  target: *robots
+  target: &sensors
+    entity:
+      domain: binary_sensor
+      integration: stackchan
   fields:
     away_for:
       selector:
         duration:
 
 left:
-  target: *robots
+  target: *sensors
 
 guest_arrived:
-  target: *robots
+  target: *sensors
 
 guest_left:
-  target: *robots
+  target: *sensors
 
 fell_asleep:
-  target: *robots
+  target: *sensors
 
 woke_up:
-  target: *robots
+  target: *sensors

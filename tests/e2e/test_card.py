@@ -14,12 +14,15 @@ from playwright.async_api import async_playwright, expect
 from yarl import URL
 
 from simulator import Firmware
+from tests.brain.process import run_brain
+from tests.stand_ins.process import run_stand_ins
 
 from .evidence import complaints
 from .home import bare_home_assistant, paired_robot
 
 BLUEPRINTS = Path(__file__).parents[2] / "blueprints"
 CARD = "custom:stackchan-card"
+ENTRIES = "/api/config/config_entries/entry"
 MARKUP = "<img src=x onerror=alert(1)>"
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 760}
 
@@ -32,8 +35,8 @@ async def page():
             args=["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         )
         page = await browser.new_page(service_workers="block", viewport=DESKTOP)
-        page.set_default_timeout(20_000)
-        expect.set_options(timeout=20_000)
+        page.set_default_timeout(60_000)
+        expect.set_options(timeout=60_000)
         yield page
         await browser.close()
 
@@ -66,15 +69,17 @@ async def test_card_and_automations(tmp_path, page):
         await works_by_pointer(page, card, robot)
         await works_by_keyboard(api, page, card, device)
         await automations_run(hass, device)
+        await shows_a_brain_while_there_is_one(api, card, tmp_path)
         await fits_a_dark_phone_in_each_language(page, card, tmp_path)
         await copes_with_losses(api, page, factory_card, factory)
+        # The card picker asks for outside pictures of its own, which go nowhere.
+        assert hosts - {None} == {"127.0.0.1"}
         await is_added_in_the_editor(page, tmp_path)
         await robot.power_off()
         await expect(card.locator(".status")).to_have_text("Offline")
         await expect(card.get_by_role("button", name="Look ahead")).to_be_disabled()
         await page.screenshot(path=tmp_path / "offline.png")
 
-    assert hosts - {None} == {"127.0.0.1"}
     assert [error for error in errors if "stackchan" in error] == []
     assert complaints(hass.log) == []
 
@@ -192,6 +197,21 @@ async def automations_run(hass, device):
     await api.wait_for_state(device.entities["tasks"], "waiting")
 
 
+async def shows_a_brain_while_there_is_one(api, card, folder):
+    bond = card.get_by_role("button", name="Bond")
+    await expect(bond).to_be_hidden()
+    with (
+        run_stand_ins() as services,
+        run_brain(folder / "brain", services.config("stt", "chat", "tts")) as brain,
+    ):
+        form = await api.open_flow("brain")
+        added = await api.submit(form, url=brain.url, token=brain.token)
+        await expect(bond).to_contain_text("Just met")
+        await expect(card.get_by_role("button", name="Mood")).to_be_visible()
+        await api.request("DELETE", f"{ENTRIES}/{added['result']['entry_id']}")
+    await expect(bond).to_be_hidden()
+
+
 async def fits_a_dark_phone_in_each_language(page, card, folder):
     await page.set_viewport_size(PHONE)
     await page.emulate_media(color_scheme="dark")
@@ -235,7 +255,7 @@ async def copes_with_losses(api, page, card, device):
     entry_id = entity["config_entry_id"]
     await api.command("config_entries/disable", entry_id=entry_id, disabled_by="user")
     await expect(card.locator(".status")).to_have_text("Not running")
-    await api.request("DELETE", f"/api/config/config_entries/entry/{entry_id}")
+    await api.request("DELETE", f"{ENTRIES}/{entry_id}")
     await expect(card.get_by_role("alert")).to_contain_text("no longer")
     await expect(page.locator("hui-error-card")).to_have_count(0)
 

@@ -44,7 +44,7 @@ const STRINGS = {
   guest_off: ["No guest", "无来客", "来客なし"],
   guest_unknown: ["Cannot see guests", "无法识别来客", "来客は不明"],
 
-  privacy_on: ["Camera and mic off", "摄像头和麦克风已关闭", "カメラ・マイク停止"],
+  privacy_on: ["Camera and mic off", "不看也不听", "カメラ・マイク停止"],
   privacy_off: ["Off", "关闭", "オフ"],
   mood: ["Mood", "心情", "気分"],
   bond: ["Bond", "关系", "きずな"],
