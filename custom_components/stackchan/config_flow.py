@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, override
 
-from homeassistant.config_entries import ConfigEntry, ConfigFlowResult
+from homeassistant.config_entries import ConfigEntry, ConfigFlowResult, OptionsFlow
 from homeassistant.core import callback
 
 from .const import (
@@ -15,6 +15,7 @@ from .const import (
     KIND_VOICE_TURN,
 )
 from .flows.brain import BrainSteps
+from .flows.brain_options import BrainOptionsFlow
 from .flows.gateway import GatewaySteps
 from .flows.network import NetworkSteps
 from .flows.options import RobotOptionsFlow
@@ -32,12 +33,14 @@ class StackchanConfigFlow(
     @callback
     @override
     def async_supports_options_flow(cls, config_entry: ConfigEntry) -> bool:
-        return config_entry.data.get(CONF_KIND) == KIND_ROBOT
+        return config_entry.data.get(CONF_KIND) in {KIND_ROBOT, KIND_BRAIN}
 
     @staticmethod
     @callback
     @override
-    def async_get_options_flow(config_entry: ConfigEntry) -> RobotOptionsFlow:
+    def async_get_options_flow(config_entry: ConfigEntry) -> OptionsFlow:
+        if config_entry.data[CONF_KIND] == KIND_BRAIN:
+            return BrainOptionsFlow()
         return RobotOptionsFlow()
 
     @override

@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any, override
 
 from homeassistant.config_entries import ConfigEntry
@@ -112,6 +111,12 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             name=entry.title,
             sw_version=f"{firmware} {self.profile.version}",
         )
+        # The device exists from the start, so that layers can use its name.
+        self.device_id = (
+            dr.async_get(hass)
+            .async_get_or_create(config_entry_id=entry.entry_id, **self.device_info)
+            .id
+        )
         self.body = Body(self.profile)
         self.signals = Signals(self.mac)
         self.understanding = Understanding(hass, self)
@@ -123,6 +128,7 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             self.body,
             self.backends,
             self._outbox,
+            can_ask=Feature.LIVE_MICROPHONE in self.profile.features,
             on_speech=lambda: async_dispatcher_send(hass, self.signals.talk),
             on_said=lambda said: async_dispatcher_send(hass, self.signals.said, said),
             on_change=self._publish,
@@ -135,9 +141,9 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             on_event=self._handle,
             on_change=self._connection_changed,
         )
-        self.avatar = AvatarKeeper(self, transfers)
-        self.reflexes = Reflexes(self)
-        self.sight = Sight(self)
+        self.avatar: AvatarKeeper = AvatarKeeper(self, transfers)
+        self.reflexes: Reflexes = Reflexes(self)
+        self.sight: Sight = Sight(self)
         self.life = Life(self)
         self.outing = Outing(self, None)
         self.checkup = Checkup(self)
@@ -158,13 +164,6 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
     def robot(self) -> Robot | None:
         """The robot, while it is connected."""
         return self._connection.robot
-
-    @cached_property
-    def device_id(self) -> str:
-        """The id of the device, which exists once the entities do."""
-        return dr.async_get_device_id_by_identifier(
-            self.hass, (DOMAIN, self.mac), config_entry_id=self.config_entry.entry_id
-        )
 
     @property
     def display_name(self) -> str:

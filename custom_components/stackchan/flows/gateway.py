@@ -117,9 +117,7 @@ class GatewaySteps(RobotSteps):
             raise FormError(CONF_URL, "not_a_gateway") from error
         if entry is not None:
             data = entry.data | {CONF_GATEWAY: asdict(settings)}
-            return self.async_update_reload_and_abort(
-                entry, data=data, reason="gateway_saved"
-            )
+            return self._replace_data(entry, data, "gateway_saved")
         if profile is None:
             raise FormError("base", "gateway_empty")
         return await self._async_add(robots[0].lower(), profile, settings)
@@ -174,9 +172,13 @@ class GatewaySteps(RobotSteps):
 
 def _read_form(form: dict[str, Any]) -> GatewaySettings:
     values = {key: text.strip() for key, text in form.items()}
-    for key in (CONF_TOKEN, CONF_SPEECH_TOKEN):
+    for key, reason in (
+        (CONF_TOKEN, "gateway_token"),
+        (CONF_SPEECH_TOKEN, "gateway_token"),
+        (CONF_CAPTURES, "gateway_captures"),
+    ):
         if not values.get(key, "").isprintable():
-            raise FormError(key, "gateway_token")
+            raise FormError(key, reason)
     for key, port, route in (
         (CONF_URL, TOOLS_PORT, "/mcp"),
         (CONF_SPEECH_URL, SPEECH_PORT, "/pcm"),

@@ -23,6 +23,7 @@ from ..const import (
     KIND_ROBOT,
 )
 from ..coordinator import loaded_robots
+from ..first_voice import first_voice
 from ..hub import Hub, RobotAwayError, async_get_hub
 from ..hub.addresses import websocket_url
 from ..hub.tokens import hash_token
@@ -148,15 +149,22 @@ class RobotSteps(ConfigFlow):
         }
         if entry := self._entry_of(mac):
             hub.withdraw_discovery(mac)
-            return self.async_update_reload_and_abort(
-                entry, data=data, reason=reason_if_known
-            )
+            return self._replace_data(entry, data, reason_if_known)
         await self.async_set_unique_id(mac, raise_on_progress=False)
-        await SettingsStore(self.hass, mac).async_save(Settings())
+        settings = Settings(voice=first_voice(self.hass))
+        await SettingsStore(self.hass, mac).async_save(settings)
         taken = any(entry.title == NAME for entry in self._async_current_entries())
         return self.async_create_entry(
             title=_long_name(mac) if taken else NAME, data=data
         )
+
+    def _replace_data(
+        self, entry: ConfigEntry, data: dict[str, Any], reason: str
+    ) -> ConfigFlowResult:
+        # `async_update_reload_and_abort` warns about an entry with update listeners.
+        result = self.async_update_and_abort(entry, data=data, reason=reason)
+        self.hass.config_entries.async_schedule_reload(entry.entry_id)
+        return result
 
     def _entry_of(self, mac: str) -> ConfigEntry | None:
         entry = self.hass.config_entries.async_entry_for_domain_unique_id(DOMAIN, mac)

@@ -1,6 +1,7 @@
 """How a gateway is reached, as a config entry stores it."""
 
 from dataclasses import dataclass, field
+from os.path import expanduser
 from pathlib import Path
 from typing import Self
 
@@ -42,7 +43,9 @@ class GatewaySettings:
     def open_captures(self, hass: HomeAssistant) -> Captures | None:
         """Return the folder of photos, if we have been shown it."""
         address = Address(async_get_clientsession(hass), self._speech_url, self.token)
-        return Captures(address, Path(self.captures)) if self.captures else None
+        # `Path.expanduser` would raise for an unknown user.
+        folder = Path(expanduser(self.captures))  # noqa: PTH111
+        return Captures(address, folder) if self.captures else None
 
     @property
     def _speech_url(self) -> URL:

@@ -1,18 +1,43 @@
 """Photos, which are asked for on the socket and arrive over HTTP."""
 
 import secrets
+from abc import ABC, abstractmethod
 from contextlib import ExitStack, suppress
+from typing import override
 
 from yarl import URL
 
 from .errors import RobotRefusedError
-from .mcp import McpClient
+from .mcp import McpClient, ToolCaller
 from .models import Pose
 from .transfers import PHOTO_PATH, UPLOAD_SECONDS, Transfers
 
+POSE_TOOL = "self.robot.get_head_angles"
+PHOTO_TOOL = "self.camera.take_photo"
 
-class Camera:
+
+class Camera(ABC):
+    """A robot's camera."""
+
+    _mcp: ToolCaller
+
+    @abstractmethod
+    async def take_photo(self) -> bytes:
+        """Return a JPEG, and leave no copy. The robot can do nothing else meanwhile."""
+
+    async def read_pose(self) -> Pose | None:
+        """Ask the servos where the lens points, which a hand may have changed."""
+        with suppress(RobotRefusedError):
+            match await self._mcp.call(POSE_TOOL):
+                case {"yaw": int(yaw), "pitch": int(pitch)}:
+                    return Pose.nearest(yaw, pitch)
+        return None
+
+
+class DirectCamera(Camera):
     """Keeps a photo only while someone waits for that very photo."""
+
+    _mcp: McpClient
 
     def __init__(self, mcp: McpClient) -> None:
         self._mcp = mcp
@@ -32,27 +57,19 @@ class Camera:
         """Whether a photo is holding up the robot's main loop."""
         return bool(self._awaited)
 
+    @override
     async def take_photo(self) -> bytes:
-        """Return a JPEG. The robot can do nothing else meanwhile."""
         ticket = secrets.token_hex(8)
         self._awaited[ticket] = b""
         try:
             await self._mcp.call(
-                "self.camera.take_photo", {"question": ticket}, timeout=UPLOAD_SECONDS
+                PHOTO_TOOL, {"question": ticket}, timeout=UPLOAD_SECONDS
             )
         finally:
             jpeg = self._awaited.pop(ticket)
         if not jpeg:
             raise RobotRefusedError("no photo arrived")
         return jpeg
-
-    async def read_pose(self) -> Pose | None:
-        """Ask the servos where the lens points, which a hand may have changed."""
-        with suppress(RobotRefusedError):
-            match await self._mcp.call("self.robot.get_head_angles"):
-                case {"yaw": int(yaw), "pitch": int(pitch)}:
-                    return Pose.nearest(yaw, pitch)
-        return None
 
     def _receive(self, question: str, jpeg: bytes) -> None:
         if question in self._awaited:

@@ -8,7 +8,7 @@ from typing import override
 
 from yarl import URL
 
-from .camera import Camera
+from .camera import DirectCamera
 from .errors import RobotUnreachableError
 from .events import Output, Summoned, Touched
 from .link import Link
@@ -33,14 +33,14 @@ MICROPHONE_OPEN_SECONDS = 5.0
 class DirectRobot(Robot):
     """Follows the robot's state, which it never reports."""
 
-    camera: Camera
+    camera: DirectCamera
 
     def __init__(
         self, link: Link, version: str, tools: ToolSchemas, origin: URL
     ) -> None:
         profile = Profile(self.firmware, version, self._features(tools))
         super().__init__(profile, link.mcp, tools, link.closed)
-        self.camera = Camera(link.mcp)
+        self.camera = DirectCamera(link.mcp)
         self._link = link
         self._origin = origin
         self._playback = Playback(link.send_audio, self._catch_up)

@@ -4,8 +4,9 @@ import asyncio
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator, Callable, Container, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from typing import ClassVar, Protocol
+from typing import ClassVar
 
+from .camera import PHOTO_TOOL, Camera
 from .errors import RobotRefusedError
 from .events import Output, Overwritten, RobotEvent, Summoned, Touched
 from .mcp import ToolCaller
@@ -17,7 +18,6 @@ STATUS_TOOL = "self.get_device_status"
 HEAD_TOOL = "self.robot.set_head_angles"
 VOLUME_TOOL = "self.audio_speaker.set_volume"
 BRIGHTNESS_TOOL = "self.screen.set_brightness"
-PHOTO_TOOL = "self.camera.take_photo"
 COMMON_FEATURE_TOOLS: dict[Feature, str | None] = {
     Feature.BRIGHTNESS: BRIGHTNESS_TOOL,
     Feature.CAMERA: PHOTO_TOOL,
@@ -28,20 +28,10 @@ COMMON_FEATURE_TOOLS: dict[Feature, str | None] = {
 MAX_STALL_SECONDS = 15.0
 
 
-class Photographer(Protocol):
-    """A robot's camera."""
-
-    async def take_photo(self) -> bytes:
-        """Return a JPEG, and leave no copy anywhere."""
-
-    async def read_pose(self) -> Pose | None:
-        """Ask the servos where the lens points."""
-
-
 class Robot(ABC):
     """What a robot does for us. Each kind knows its own quirks."""
 
-    camera: Photographer
+    camera: Camera
     firmware: ClassVar[Firmware]
     # The tool that proves each feature, or None where the firmware always has it.
     _feature_tools: ClassVar[Mapping[Feature, str | None]]

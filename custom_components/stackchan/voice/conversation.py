@@ -45,6 +45,7 @@ class Conversation:
         backends: Backends,
         outbox: Outbox,
         *,
+        can_ask: bool,
         on_speech: Callable[[], None],
         on_said: Callable[[Said], None],
         on_change: Callable[[], None],
@@ -58,6 +59,7 @@ class Conversation:
         self._exchange = Exchange(
             body, backends, self._delivery, self.listening, on_speech
         )
+        self._can_ask = can_ask
         self._on_change = on_change
         self._reachable = False
         self._summoned = False
@@ -147,6 +149,8 @@ class Conversation:
 
     async def ask(self, question: Announcement) -> None:
         """Put a question, and return when the microphone is open for the answer."""
+        if not self._can_ask:
+            raise mistake("cannot_listen")
         if not self._body.policy.may_open_microphone:
             raise mistake("microphone_forbidden")
         await self.announce(question)
@@ -331,7 +335,7 @@ class Conversation:
             self._set_media(None)
 
     def _may_open_microphone(self) -> bool:
-        return self._body.policy.may_open_microphone
+        return self._can_ask and self._body.policy.may_open_microphone
 
     def _may_follow_up(self, robot: Robot) -> bool:
         """Whether we may listen: a microphone that is still open needs no pop."""

@@ -147,7 +147,7 @@ class Outbox:
         too_long = len(announcement.message) > MAX_MESSAGE_LENGTH
         if too_long or not (announcement.message.strip() or announcement.media_id):
             raise mistake("invalid_text", field="message", limit=MAX_MESSAGE_LENGTH)
-        if len(self._letters) >= MAX_WAITING:
+        if len(self._letters) >= MAX_WAITING and not announcement.urgent:
             raise failure("outbox_full", limit=MAX_WAITING)
         letter = Letter(announcement, _now() + expires_in.total_seconds())
         self._letters.append(letter)

@@ -3,16 +3,15 @@
 import logging
 import time
 from collections.abc import AsyncIterator, Callable, Container
-from contextlib import suppress
 from typing import Self, override
 
+from ..camera import PHOTO_TOOL
 from ..errors import RobotError, RobotRefusedError
 from ..events import Output, Summoned, Touched
 from ..mcp_body import TOUCH_TOOL, McpBody
 from ..microphone import Recording
 from ..models import Firmware, Profile
 from ..opus import FRAME_SECONDS
-from ..robot import MAX_STALL_SECONDS, PHOTO_TOOL
 from .address import Address
 from .camera import GatewayCamera
 from .captures import Captures
@@ -22,9 +21,6 @@ from .speech import play_part
 from .tools import RelayedTools
 
 _LOGGER = logging.getLogger(__name__)
-
-# It passes through the gateway's queue, changes nothing and does not go to the robot.
-BARRIER_TOOL = "beat_meta_snapshot"
 
 
 class GatewayRobot(McpBody):
@@ -66,8 +62,8 @@ class GatewayRobot(McpBody):
         """Return the robot, once the gateway knows what it can do."""
         await session.make_default(device_id)
         match await session.call("get_status"):
-            case {"session_id": str(key), "tools": [_, *_] as listed} as status if (
-                status.get("device_id") == device_id
+            case {"session_id": str(key), "device_id": name, "tools": list(listed)} if (
+                listed and name == device_id
             ):
                 tools = set(map(str, listed))
             case _:
@@ -116,7 +112,10 @@ class GatewayRobot(McpBody):
     @override
     async def speak(self, frames: AsyncIterator[bytes]) -> None:
         try:
-            await self._take_speaker()
+            # This waits out another client's `say`, or our sound would play late. It
+            # also wakes the robot's radio, whose nap would cost the first words.
+            await self._catch_up()
+            await self._session.make_default(self._device_id)
             with self._moving_lips() as on_frame:
                 async for frame in frames:
                     await play_part(self._speech, frame, frames, on_frame)
@@ -128,9 +127,3 @@ class GatewayRobot(McpBody):
         finally:
             # A layered set keeps showing its closed-mouth frame.
             self._overwritten(Output.FACE, Output.LEDS)
-
-    async def _take_speaker(self) -> None:
-        """Wait out another client's `say` or `listen`, or our sound would play late."""
-        with suppress(RobotRefusedError):
-            await self._session.call(BARRIER_TOOL, timeout=MAX_STALL_SECONDS)
-        await self._session.make_default(self._device_id)

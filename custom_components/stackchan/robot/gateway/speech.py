@@ -10,7 +10,7 @@ import numpy as np
 
 from ..errors import RobotRefusedError, RobotUnreachableError
 from ..mcp import REPLY_SECONDS
-from ..opus import FRAME_SECONDS, SPEAKER_FRAME_SAMPLES, SPEAKER_RATE
+from ..opus import SPEAKER_FRAME_SAMPLES, SPEAKER_RATE
 from ..playback import OUTPUT_DELAY_SECONDS, FrameWatcher
 from ..robot import MAX_STALL_SECONDS
 from .address import Address, read_json
@@ -21,13 +21,16 @@ RATE = 16_000
 SILENCE = bytes(SPEAKER_FRAME_SAMPLES * 2)
 # Enough for the lips to be told in time. A new volume takes this long to be heard.
 LEAD_SECONDS = 0.36
+# It starts each 60 ms anew after sleeping, so every frame comes a little late.
+FRAME_SECONDS = 0.061
 # It waits this long between `tts start` and the first frame.
 START_SECONDS = 0.05
-# It plays a little too slowly, and stops reading once it is 4 s behind, after which it
+# Under load it falls behind, and stops reading once that is 4 s, after which it
 # would miss our hanging up. So a long sound goes in parts, best split at a pause.
-SHORTEST_PART_FRAMES = 170
+SHORTEST_PART_FRAMES = 250
 LONGEST_PART_FRAMES = 500
-PAUSE_LEVEL = 300
+PAUSE_LEVEL = 150
+PAUSE_FRAMES = 3
 NO_ROBOT = HTTPStatus.SERVICE_UNAVAILABLE
 
 
@@ -57,11 +60,13 @@ async def play_part(
     try:
         send(SILENCE)  # The robot drops what arrives before it has begun to speak.
         frame: bytes | None = first
-        sent = 0
+        sent = quiet = 0
         while frame is not None and not upload.done():
             send(frame)
             on_frame(frame, ends_at - FRAME_SECONDS)
-            if _ends_part(frame, sent := sent + 1):
+            sent, quiet = sent + 1, quiet + 1 if _is_quiet(frame) else 0
+            pausing = quiet >= PAUSE_FRAMES
+            if sent >= (SHORTEST_PART_FRAMES if pausing else LONGEST_PART_FRAMES):
                 break
             await asyncio.sleep(ends_at - LEAD_SECONDS - now())
             frame = await anext(rest, None)
@@ -77,11 +82,8 @@ async def play_part(
     await asyncio.sleep(OUTPUT_DELAY_SECONDS)
 
 
-def _ends_part(frame: bytes, sent: int) -> bool:
-    return sent >= LONGEST_PART_FRAMES or (
-        sent >= SHORTEST_PART_FRAMES
-        and np.frombuffer(frame, np.int16).std() < PAUSE_LEVEL
-    )
+def _is_quiet(frame: bytes) -> bool:
+    return bool(np.frombuffer(frame, np.int16).std() < PAUSE_LEVEL)
 
 
 def _resample(resampler: av.AudioResampler, pcm: bytes) -> bytes:

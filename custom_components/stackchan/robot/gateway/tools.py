@@ -4,6 +4,7 @@ import asyncio
 import json
 from typing import Any
 
+from ..camera import PHOTO_TOOL, POSE_TOOL
 from ..errors import RobotError, RobotUnreachableError
 from ..lips import SEQUENCE_TOOL
 from ..mcp_body import (
@@ -13,10 +14,9 @@ from ..mcp_body import (
     EACH_LED_TOOL,
     FACE_TOOL,
 )
-from ..robot import BRIGHTNESS_TOOL, HEAD_TOOL, PHOTO_TOOL, STATUS_TOOL, VOLUME_TOOL
+from ..robot import BRIGHTNESS_TOOL, HEAD_TOOL, STATUS_TOOL, VOLUME_TOOL
 from .session import Session
 
-POSE_TOOL = "self.robot.get_head_angles"
 GATEWAY_NAMES = {
     ADDRESSES_TOOL: "gateway_config_get",
     ALL_LEDS_TOOL: "set_all_leds",
