@@ -5,6 +5,7 @@ One test, because a start costs more than all its steps. Pictures go to `tmp_pat
 
 import asyncio
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -20,9 +21,12 @@ from tests.stand_ins.process import run_stand_ins
 from .evidence import complaints
 from .home import bare_home_assistant, paired_robot
 
-BLUEPRINTS = Path(__file__).parents[2] / "blueprints"
+ROOT = Path(__file__).parents[2]
+BLUEPRINTS = ROOT / "blueprints"
 CARD = "custom:stackchan-card"
 ENTRIES = "/api/config/config_entries/entry"
+# This Home Assistant has neither ears nor a voice.
+NO_VOICE = re.compile("has no text-to-speech|does not support speech-to-text")
 MARKUP = "<img src=x onerror=alert(1)>"
 DESKTOP, PHONE = {"width": 1280, "height": 900}, {"width": 360, "height": 760}
 
@@ -48,6 +52,9 @@ async def show(api, *cards):
 
 
 async def test_card_and_automations(tmp_path, page):
+    (folder := tmp_path / "home-assistant").mkdir()
+    config = (ROOT / "demo" / "configuration.yaml").read_text()
+    (folder / "configuration.yaml").write_text(f"{config}\nwebhook jobs:\n")
     hosts, errors = set(), []
     page.on("request", lambda request: hosts.add(URL(request.url).host))
     page.on("pageerror", lambda error: errors.append(f"{error} {error.stack}"))
@@ -81,7 +88,7 @@ async def test_card_and_automations(tmp_path, page):
         await page.screenshot(path=tmp_path / "offline.png")
 
     assert [error for error in errors if "stackchan" in error] == []
-    assert complaints(hass.log) == []
+    assert [each for each in complaints(hass.log) if not NO_VOICE.search(each)] == []
 
 
 async def mirrors_the_robot(api, card, robot, device):
@@ -110,11 +117,10 @@ async def works_by_pointer(page, card, robot):
     await card.get_by_role("button", name="Look ahead").click()
     await robot.until(lambda: abs(robot.yaw) < 5, 60)
 
-    # This Home Assistant has no voice.
     box = card.get_by_role("textbox", name="Say something")
     await box.fill("Hello")
     await card.get_by_role("button", name="Say it").click()
-    await expect(card.locator(".failed")).to_contain_text("text-to-speech")
+    await expect(card.locator(".failed")).to_contain_text(NO_VOICE)
     await expect(box).to_have_value("Hello")
     await box.clear()
 
