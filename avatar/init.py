@@ -147,6 +147,8 @@ def _layout_text(found: Survey, file: Path, guesses: str) -> str:
         for key, cell in found.cells.items():
             if key.startswith(table):
                 text += f"{key.removeprefix(table).lstrip('.') or 'cell'} = {cell}\n"
+        if face in found.shut_eyed:
+            text += "blink = false  # Its eyes look shut already.\n"
         text += MARKS.get(face, "")
     return text
 

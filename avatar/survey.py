@@ -38,6 +38,8 @@ class Survey:
     pupil_center: complex
     # Each part's cell, by its key in a layout.
     cells: dict[str, int]
+    # The expressions whose eyes are shut already, so that a blink would open them.
+    shut_eyed: set[str]
     # How each cell lies on the first.
     placements: dict[int, Placement]
 
@@ -80,11 +82,15 @@ def survey(sheet: Image.Image, grid: Grid) -> Survey:
         for key, n in cells.items()
         if key.count(".") == 1 and key.startswith("faces")
     ]
-    eyes = [*map(in_cell, features.eye_windows(changes_of("eyes"), faces))]
+    eye_windows = features.eye_windows(changes_of("eyes"), faces)
+    eyes = [*map(in_cell, eye_windows)]
     mouth = in_cell(features.mouth_window(changes_of("mouths"), faces))
     left, right = map(whole.to_picture, features.pupils)
     distance, center = _framing((left, right), [*eyes, mouth], size)
-    return Survey(grid, (left, right), eyes, mouth, distance, center, cells, placements)
+    shut_eyed = _shut_eyed(cells, views, eye_windows)
+    return Survey(
+        grid, (left, right), eyes, mouth, distance, center, cells, shut_eyed, placements
+    )
 
 
 def _align(
@@ -149,6 +155,27 @@ def _assign(
             own = {f"faces.{face}.{key}": n + number - 1 for key, n in moving.items()}
             cells |= {key: n for key, n in own.items() if n in kinds}
     return cells
+
+
+def _shut_eyed(
+    cells: dict[str, int], views: dict[int, Pixels], windows: list[Box]
+) -> set[str]:
+    """Return the expressions that borrow a blink, and look most like its end."""
+    eyes = mask_of(regions(Windows("the eyes", tuple(windows)), Placement(1, 0j)))
+    blink = [key for key in ("faces.idle", "eyes.half", "eyes.closed") if key in cells]
+
+    def nearest(view: Pixels) -> str:
+        return min(
+            blink, key=lambda key: change_between(views[cells[key]], view)[eyes].sum()
+        )
+
+    return {
+        face
+        for face in FACES
+        if (cell := cells.get(f"faces.{face}"))
+        and f"faces.{face}.eyes.closed" not in cells
+        and nearest(views[cell]) == "eyes.closed"
+    }
 
 
 def _framing(

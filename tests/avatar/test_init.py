@@ -5,6 +5,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from avatar import init
 from avatar.examples.default.__main__ import HERE
+from avatar.examples.default.drawing import draw
 from avatar.layout_file import read_layout
 
 from .sheets import CELLS, drawing, make_sheet
@@ -52,6 +53,7 @@ def test_it_finds_the_grid_the_pupils_and_the_parts(
     corner = layout.grid.cell(1, page.size).start - complex(margin, 2 * margin)
     for found, drawn in zip(layout.pupils, sheet.pupils(), strict=True):
         assert abs(found + corner - drawn) < 4
+    assert all(face.eyes.parts for face in layout.expressions.values())
     assert Image.open(tmp_path / "layout-guesses.png").width > 1000
     assert not run_build(tmp_path / "layout.toml")[1]
 
@@ -64,6 +66,16 @@ def test_a_row_for_each_expression_is_recognised(tmp_path):
     assert [*guessed.expressions["sad"].mouths.parts.values()][-1].cell == 28
     assert sorted(part.cell for part in guessed.parts) == [*range(1, 43)]
     assert abs(guessed.pupils[0] - written.pupils[0]) < 10
+
+
+def test_eyes_that_are_shut_do_not_open_to_blink(tmp_path):
+    sheet = Image.new("RGB", (4 * 320, 3 * 240))
+    for index, shown in enumerate(CELLS.values()):
+        sheet.paste(draw(*shown), (index % 4 * 320, index // 4 * 240))
+    sheet.save(tmp_path / "sheet.png", compress_level=1)
+    guess(tmp_path / "sheet.png", "--grid", "4x3")
+    faces = read_layout(tmp_path / "layout.toml").expressions
+    assert [name for name, face in faces.items() if not face.eyes.parts] == ["happy"]
 
 
 def test_one_picture_gives_a_still_face_and_is_never_overwritten(tmp_path, capsys):
