@@ -267,6 +267,16 @@ async def test_a_slow_matrix_shows_progress_and_gives_way_to_talk(
     assert fetches(mcp) == ["layered", "matrix", "matrix"]
 
 
+async def test_a_reload_breaks_off_a_download_and_starts_it_again(
+    mcp, upload, slow_wifi
+):
+    await upload(mcp, "Red", RED_MATRIX)
+    await asyncio.sleep(15)
+    await mcp.reload()
+    await until_ready(mcp, timeout=120)
+    assert mcp.robot.faults.pop() == "avatar set not loaded: read_failed"
+
+
 async def test_idling_and_passing_expressions_write_no_states(mcp):
     changes = async_capture_events(mcp.hass, "state_changed")
     await mcp.act("gesture", gesture="happy")

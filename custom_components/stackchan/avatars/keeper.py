@@ -103,6 +103,8 @@ class AvatarKeeper(Layer[AvatarState]):
     @override
     async def async_stop(self) -> None:
         await super().async_stop()
+        # Otherwise the robot would refuse the next set until it has all of this one.
+        self._dresser.break_off()
         ir.async_delete_issue(self.hass, DOMAIN, self._issue_id)
         await self._store.async_save(asdict(self._wearing))
 
