@@ -1,6 +1,7 @@
 """Talking to both firmwares, on one real Home Assistant with the brain."""
 
 from difflib import SequenceMatcher
+from unittest.mock import ANY
 
 import pytest
 import pytest_asyncio
@@ -114,10 +115,29 @@ async def test_the_brain_takes_a_command_and_then_a_chat(home, firmware, number)
     assert complaints(hass.log) == []
 
 
-async def test_queued_message_and_scene_mode_survive_a_restart(home):
+async def test_a_queued_message_timers_and_the_mode_survive_a_restart(home):
     hass, brain = home
     message = "The washing machine has finished."
     async with paired_robot(hass.api, Firmware.FACTORY, 3) as (robot, device):
+
+        async def tell(text):
+            request = {"text": text, "device_id": device.id}
+            answer = await hass.api.request(
+                "POST", "/api/conversation/process", request
+            )
+            assert answer["response"]["response_type"] == "action_done", answer
+
+        async def timers():
+            state = await hass.api.state(device.entities["next_timer"])
+            return state["attributes"]["timers"]
+
+        for text in (
+            "Set a timer for 5 minutes named tea",
+            "Pause the timer",
+            "Set a timer for 20 minutes",
+        ):
+            await tell(text)
+        paused, running = await timers()
         scene_mode = device.entities["scene_mode"]
         await hass.api.call(
             "select.select_option", entity_id=scene_mode, option="quiet"
@@ -138,6 +158,11 @@ async def test_queued_message_and_scene_mode_survive_a_restart(home):
         robot.tap_screen()
         await finished_speaking(robot)
         assert sounds_like(await words_played(brain, robot), message)
+
+        assert await timers() == [paused, running]
+        await tell("Cancel the 20 minute timer")
+        await tell("Resume the tea timer")
+        assert await timers() == [{"name": "tea", "ends_at": ANY}]
         assert robot.faults == []
 
     assert complaints(hass.log) == []

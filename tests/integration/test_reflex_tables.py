@@ -84,6 +84,10 @@ def test_any_text_is_a_table_or_a_mistake_and_every_chain_ends(text):
         ("Shall I go on？", "thinking"),
         ("测试失败了。", "sad"),
         ("ビルドはerrorでした", "sad"),
+        ("12 passed, 0 failed", "happy"),
+        ("2 passed, 10 failed", "sad"),
+        ("The tests do not pass.", "sad"),
+        ("测试未通过", "sad"),
         ("It failed. " + "Then more. " * 50, "happy"),
     ],
 )

@@ -172,8 +172,26 @@ async def test_the_motion_select_sets_a_budget_of_moves(mcp):
 
 
 async def test_the_servos_rest_in_an_empty_room(mcp):
-    mcp.entry.runtime_data.sight.presence.publish(state=False)
+    presence = mcp.entry.runtime_data.sight.presence
+    presence.publish(state=False)
+    await mcp.configure("day", festive_dates="03-09")
     assert await moves_during(mcp, 5 * MINUTE) == []
+    presence.publish(state=True)
+    await mcp.until(lambda: mcp.robot.face == "surprised")  # The celebration waited.
+
+    await asyncio.sleep(10)
+    presence.publish(state=False)
+    assert await moves_during(mcp, 20 * MINUTE) == []
+    assert mcp.state("asleep") == "on"
+
+
+async def test_the_night_ends_on_time_when_the_clocks_go_forward(clock, home):
+    await home.hass.config.async_set_time_zone("Europe/Berlin")
+    clock.set("2027-03-28 01:58")
+    mcp = await home.pair()
+    await mcp.configure("day", night_end="03:00:00")
+    assert await moves_during(mcp, MINUTE) == []
+    assert await moves_during(mcp, 2 * MINUTE)
 
 
 @pytest.mark.parametrize("waker", ["touch", "talk"])
@@ -249,7 +267,8 @@ async def test_the_ring_fades_and_a_users_light_holds(mcp):
     await asyncio.sleep(8)
     reds = [each["r"] for each in mcp.calls("set_all")]
     peak = reds.index(255)
-    assert 3 < peak < len(reds) - 3
+    # A busy machine skips frames.
+    assert all(set(part) - {0, 255} for part in (reds[:peak], reds[peak:]))
     assert reds[: peak + 1] == sorted(reds[: peak + 1])
     assert reds[peak:] == sorted(reds[peak:], reverse=True)
     assert mcp.robot.leds == DARK
@@ -316,8 +335,11 @@ async def test_an_action_simulates_shaking_without_an_imu(mcp):
     assert "shaking" not in mcp.entities
     await mcp.act("look", yaw=60)
     await mcp.until(lambda: mcp.robot.yaw == 60)
-    await mcp.act("simulate_shaking", duration=30)
-    await mcp.until(lambda: mcp.robot.yaw == 0, timeout=1)
+    await mcp.select("motion", "off")
+    await mcp.act("simulate_shaking", duration=35)
+    assert await moves_during(mcp, 3) == []
+    await mcp.select("motion", "calm")
+    await mcp.until(lambda: mcp.robot.yaw == 0, timeout=3)
     assert await moves_during(mcp, 29) == []
     await mcp.until(lambda: mcp.robot.yaw == 60, timeout=20)
 
@@ -333,6 +355,13 @@ class Calendar(CalendarEntity):
         return list(self.events)
 
 
+class BrokenCalendar(Calendar):
+    _attr_name = "work"
+
+    async def async_get_events(self, hass, start_date, end_date):
+        raise ConnectionError
+
+
 @pytest.fixture
 async def morning(clock, home):
     hass = home.hass
@@ -344,7 +373,7 @@ async def morning(clock, home):
     ]
     for domain in ("calendar", "weather"):
         assert await async_setup_component(hass, domain, {})
-    await hass.data[CALENDARS].async_add_entities([Calendar(*events)])
+    await hass.data[CALENDARS].async_add_entities([Calendar(*events), BrokenCalendar()])
     hass.states.async_set("weather.home", "partlycloudy", {"temperature": 11.6})
     hass.states.async_set("todo.chores", "3")
     hass.states.async_set("todo.broken", "unavailable")

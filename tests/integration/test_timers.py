@@ -3,7 +3,7 @@
 import asyncio
 
 import pytest
-from homeassistant.components import persistent_notification
+from homeassistant.components import assist_pipeline, persistent_notification
 from homeassistant.components.intent.const import TIMER_DATA
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import intent
@@ -11,6 +11,7 @@ from homeassistant.util import dt as dt_util
 from pytest_homeassistant_custom_component.common import async_mock_service
 
 from custom_components.stackchan.body import Audience
+from custom_components.stackchan.voice.outbox import MAX_WAITING
 from simulator import Firmware
 
 from .stand_ins import audible_seconds
@@ -73,6 +74,18 @@ async def test_a_timer_rings_until_it_is_answered(home, mcp, phone, silencer):
     assert mcp.state("next_timer") == "unknown"
 
 
+async def test_a_timer_is_set_by_voice_through_assist(home, device):
+    await assist_pipeline.async_update_pipeline(
+        home.hass,
+        assist_pipeline.async_get_pipeline(home.hass),
+        conversation_engine="conversation.home_assistant",
+    )
+    home.ears.transcript = "Set a timer for ten minutes."
+    await device.ask()
+    await device.until(lambda: device.state("next_timer") != "unknown")
+    assert seconds_left(device) == pytest.approx(600, abs=5)
+
+
 async def test_a_timer_that_nobody_answers_stops_and_is_passed_on(mcp, phone):
     await mcp.configure("timers", timer_notifier="notify.phone")
     await tell(mcp, "HassStartTimer", minutes=1, seconds=30, name="secret")
@@ -101,6 +114,7 @@ async def test_timers_survive_a_restart_and_a_reload(home, mcp):
     await asyncio.sleep(510)
     assert home.voice.texts == ["The 10 minute timer is done."]
     mcp.robot.end_pat(450)
+    await asyncio.sleep(1)
     await tell(mcp, "HassUnpauseTimer")
     await restart(mcp, 400)
     await mcp.until(lambda: home.voice.texts[1:] == ["The tea timer is done."], 30)
@@ -115,6 +129,50 @@ async def test_a_timer_that_ends_during_a_reply_follows_it(home, mcp):
     assert audible_seconds(mcp.robot.speaker.pcm) >= 6
     await mcp.until(lambda: home.voice.texts[-1] == "The 2 second timer is done.", 30)
     assert mcp.robot.speaker.frames_dropped == 0
+
+
+async def test_a_pat_does_not_answer_a_timer_that_has_yet_to_ring(home, mcp):
+    home.voice.seconds = 6
+    await mcp.ask()
+    await mcp.until(lambda: mcp.robot.speaker.playing)
+    await tell(mcp, "HassStartTimer", seconds=1)
+    await asyncio.sleep(2)
+    mcp.robot.end_pat(450)
+    await mcp.until(lambda: home.voice.texts[-1] == "The 1 second timer is done.", 30)
+
+
+async def test_a_timer_rings_on_after_a_restart_until_it_is_answered(home, mcp):
+    await tell(mcp, "HassStartTimer", seconds=1, name="tea")
+    await asyncio.sleep(2)
+    ended_at = mcp.state("timer")
+    await restart(mcp)
+    await mcp.until(lambda: home.voice.texts == ["The tea timer is done."], 30)
+    assert mcp.state("timer") == ended_at
+
+    mcp.robot.end_pat(450)
+    await asyncio.sleep(1)
+    await restart(mcp)
+    mcp.robot.speaker.clear()
+    await asyncio.sleep(30)
+    assert mcp.robot.speaker.frames_received == 0
+
+
+async def test_an_overdue_timer_waits_for_a_robot_that_has_backed_off(home):
+    slow = {"reconnect_seconds": 5, "reconnect_max_seconds": 60}
+    mcp = await home.pair(timings=slow)
+    await tell(mcp, "HassStartTimer", minutes=1)
+    assert await home.hass.config_entries.async_unload(mcp.entry.entry_id)
+    await asyncio.sleep(80)  # It tries after 5, 15, 35, 75 and 135 seconds.
+    assert await home.hass.config_entries.async_setup(mcp.entry.entry_id)
+    await mcp.until(lambda: home.voice.texts == ["The 1 minute timer is done."], 70)
+
+
+async def test_a_full_outbox_does_not_lose_a_timer(mcp, phone):
+    await mcp.configure("timers", timer_notifier="notify.phone")
+    for _ in range(MAX_WAITING):
+        await mcp.say(wait_for_presence=True)
+    await tell(mcp, "HassStartTimer", seconds=1)
+    await mcp.until(lambda: phone, 150)
 
 
 @pytest.mark.parametrize("mode", ["voice", "silent", "off"])

@@ -6,7 +6,6 @@ from typing import override
 
 from homeassistant.components import persistent_notification
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers.dispatcher import async_dispatcher_send
 
 from .. import fallback
 from ..robot import Face
@@ -17,8 +16,9 @@ from .sayings import saying
 from .timers import Timer
 
 RING_SECONDS = 120.0
-# After a restart, a robot that stays connected needs a moment to find us again.
-RECONNECT_SECONDS = 15
+RECONNECT_SECONDS = 15.0
+# While Home Assistant was down, the robot has come to try only once a minute.
+FIRST_CONNECT_SECONDS = 70.0
 # One that ended longer ago, while Home Assistant was down, is only reported.
 MAX_OVERDUE_SECONDS = 3600.0
 
@@ -28,28 +28,16 @@ class Alarm(Reflex[bool]):
 
     _ringing: set[asyncio.Task[None]]
     _has_rung = False
+    _started_at = 0.0
 
     @override
     async def async_start(self) -> None:
         self._ringing = set()
-        self.follow(self.robot.signals.talk, self._called)
+        self._started_at = self.hass.loop.time()
+        self.follow(self.robot.signals.talk, self.answer)
 
-    def ring(self, timer: Timer) -> None:
-        """Tell the user that a timer has ended."""
-        async_dispatcher_send(self.hass, self.robot.signals.timer, timer.name)
-        self.spawn(self._tell(timer))
-
-    def silence(self) -> None:
-        """Stop ringing."""
-        for task in self._ringing:
-            task.cancel()
-
-    def _called(self) -> None:
-        # A conversation that holds back the first ring is no answer to it.
-        if self.robot.conversation.playing or self._has_rung:
-            self.silence()
-
-    async def _tell(self, timer: Timer) -> None:
+    async def tell(self, timer: Timer) -> None:
+        """Return once the user has been told that a timer has ended."""
         recent = timer.seconds_left > -MAX_OVERDUE_SECONDS
         heard = False
         if recent and self.body.policy.may_act_unprompted and await self._is_there():
@@ -58,35 +46,50 @@ class Alarm(Reflex[bool]):
             self.publish(state=True)
             await asyncio.wait([ringing])
             self._ringing.discard(ringing)
-            self._has_rung = False
+            self._has_rung &= bool(self._ringing)
             self.publish(bool(self._ringing))
             heard = ringing.cancelled()
         if not heard:
             await self._fall_back(timer, aloud=recent)
 
+    def silence(self) -> None:
+        """Stop ringing."""
+        for task in self._ringing:
+            task.cancel()
+
+    def answer(self) -> None:
+        """Take a pat or a call, which is no answer while the first ring is held up."""
+        sounding = self.robot.conversation.playing and self.body.speaker.playing
+        if sounding or self._has_rung:
+            self.silence()
+
     async def _is_there(self) -> bool:
+        now = self.hass.loop.time
+        until = max(now() + RECONNECT_SECONDS, self._started_at + FIRST_CONNECT_SECONDS)
         if self.robot.profile.firmware.stays_connected:
-            for _ in range(RECONNECT_SECONDS):
-                if self.robot.data.reachable:
-                    break
+            while not self.robot.data.reachable and now() < until:  # noqa: ASYNC110 - brief and rare
                 await asyncio.sleep(1)
         return self.robot.data.reachable
 
     async def _ring(self, timer: Timer) -> None:
         """Return once it is clear that nobody is going to answer."""
-        announce, text = self.robot.conversation.announce, _sentence(timer, timer.name)
+        text = _sentence(timer, timer.name)
         self.body.express(Face.SURPRISED)
-        first = Announcement(message=text, media_id=BELL, urgent=True)
-        if await announce(first) is not Outcome.SPOKEN:
+        if not await self._play(text, BELL):
             return
         self._has_rung = True
-        with suppress(HomeAssistantError):  # The bell needs no voice.
-            await announce(Announcement(message=text, urgent=True))
+        await self._play(text)
         with suppress(TimeoutError):
             async with asyncio.timeout(RING_SECONDS):
-                again = Announcement(media_id=BELL, urgent=True)
-                while await announce(again) is Outcome.SPOKEN:
+                while await self._play("", BELL):
                     pass
+
+    async def _play(self, text: str, media_id: str | None = None) -> bool:
+        announcement = Announcement(message=text, media_id=media_id, urgent=True)
+        with suppress(HomeAssistantError):  # Such as for want of a voice.
+            outcome = await self.robot.conversation.announce(announcement)
+            return outcome is Outcome.SPOKEN
+        return False
 
     async def _fall_back(self, timer: Timer, *, aloud: bool) -> None:
         # Without its name, as the recorder keeps what an action is called with.

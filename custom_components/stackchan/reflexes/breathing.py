@@ -56,7 +56,7 @@ class Breathing(Reflex[None]):
         if (
             self.hass.loop.time() - self._moved_at < tuning.breath_rest_seconds
             or motion.is_paused
-            or self.robot.sight.presence.data is False
+            or motion.room_is_empty
             # The microphone would hear the servos.
             or self.robot.conversation.busy
             or not motion.spend(leaving=MOVES_LEFT_FOR_LOOKING)

@@ -8,7 +8,6 @@ from typing import Any
 
 from homeassistant.const import STATE_UNAVAILABLE, STATE_UNKNOWN, Platform
 from homeassistant.core import HomeAssistant, State
-from homeassistant.exceptions import HomeAssistantError
 from homeassistant.helpers import entity_registry as er
 from homeassistant.helpers.translation import async_get_translations
 from homeassistant.util import dt as dt_util
@@ -110,7 +109,7 @@ async def _next_event(
 async def _events(hass: HomeAssistant, calendar: str) -> list[dict[str, Any]]:
     midnight = dt_util.start_of_local_day(dt_util.now()) + timedelta(days=1)
     window = {"start_date_time": dt_util.now(), "end_date_time": midnight}
-    with suppress(HomeAssistantError, TimeoutError):
+    with suppress(Exception):  # A calendar lets its own library's errors through.
         async with asyncio.timeout(CALENDAR_SECONDS):
             answer: Any = await hass.services.async_call(
                 Platform.CALENDAR,

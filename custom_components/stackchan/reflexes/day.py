@@ -1,7 +1,7 @@
 """The date, whether it is night, and what has already happened today."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from typing import TYPE_CHECKING, Any, override
 
 from homeassistant.helpers.storage import Store
@@ -48,12 +48,14 @@ class Day(Reflex[Today]):
     @override
     def reconsider(self) -> None:
         now, night = dt_util.now(), (self.tuning.night_start, self.tuning.night_end)
-        edges = (time(), *map(time_of, night))
-        waits = (
-            (datetime.combine(now, edge, now.tzinfo) - now) % timedelta(days=1)
-            for edge in edges
+        edges = (
+            *(datetime.combine(now, time_of(edge), now.tzinfo) for edge in night),
+            dt_util.start_of_local_day(now.date() + timedelta(days=1)),
         )
-        self.after(min(min(waits).total_seconds(), MAX_WAIT_SECONDS), self.reconsider)
+        # Subtracting local times would miss a change to or from summer time.
+        waits = (edge.timestamp() - now.timestamp() for edge in edges)
+        wait = min(each for each in (*waits, MAX_WAIT_SECONDS) if each > 0)
+        self.after(wait, self.reconsider)
         self.publish(Today(now.date(), is_between(now.time(), *night)))
 
     def is_first(self, deed: str) -> bool:

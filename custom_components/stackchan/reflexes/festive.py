@@ -23,6 +23,7 @@ class Festive(Reflex[str | None]):
     @override
     async def async_start(self) -> None:
         self.on_stop(lambda: self._track(None))
+        self.on_stop(self.robot.sight.presence.async_add_listener(self.reconsider))
 
     @override
     def reconsider(self) -> None:
@@ -49,6 +50,7 @@ class Festive(Reflex[str | None]):
             self.data is not None
             and self.robot.data.reachable
             and policy.may_act_unprompted
+            and not self.reflexes.motion.room_is_empty
             and not (policy.is_plain_toy or sleep.asleep or sleep.is_night)
         )
 

@@ -47,6 +47,11 @@ class Motion(Reflex[None]):
         return self.servos_may_run and self.reflexes.sleep.data is Wakefulness.AWAKE
 
     @property
+    def room_is_empty(self) -> bool:
+        """Whether the camera has seen that nobody is there to watch."""
+        return self.robot.sight.presence.data is False
+
+    @property
     def is_paused(self) -> bool:
         """Whether someone needs the head to keep still."""
         return self._pauses > 0

@@ -95,7 +95,7 @@ class Shaking(Reflex[bool]):
             self.body.head.release("shaking")
         else:
             self.reflexes.sleep.wake()
-            if not self.data and self.reflexes.motion.may_react:
+            if self.reflexes.motion.may_react and not self.body.head.claimed("shaking"):
                 centre = Move(self.robot.profile.firmware.home_pose)
                 self.body.head.hold("shaking", Priority.AMBIENT, centre)
         self.publish(shaken)

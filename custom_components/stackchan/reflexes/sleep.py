@@ -83,9 +83,10 @@ class Sleep(Reflex[Wakefulness]):
     def _become(self, state: Wakefulness) -> None:
         if state is self.data:
             return
+        motion = self.reflexes.motion
         if state is Wakefulness.AWAKE:
             self.body.head.release("sleep")
-        elif self.reflexes.motion.servos_may_run and not self.body.is_aimed:
+        elif motion.servos_may_run and not (self.body.is_aimed or motion.room_is_empty):
             pose, lowest = self.body.pose, PITCH_RANGE[0]
             if self.body.policy.may_photograph:
                 lowest = max(lowest, pose.pitch - WATCHFUL_SINKING_DEGREES)

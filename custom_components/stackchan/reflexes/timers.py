@@ -1,7 +1,7 @@
 """Home Assistant's voice timers, kept across restarts."""
 
 import logging
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, override
 
@@ -13,6 +13,7 @@ from homeassistant.components.intent import (
 from homeassistant.components.intent.const import TIMER_DATA
 from homeassistant.core import callback
 from homeassistant.helpers import intent
+from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.storage import Store
 from homeassistant.util import dt as dt_util
 
@@ -63,12 +64,15 @@ class Timers(Reflex[dict[str, Timer]]):
     def __init__(self, robot: RobotCoordinator) -> None:
         super().__init__(robot, {})
         self._store: Store[dict[str, Any]] = robot_store(self.hass, robot.mac, "timers")
+        # Those that have ended, until the user has been told.
+        self._untold: list[Timer] = []
 
     @override
     async def async_start(self) -> None:
-        stored = await self._store.async_load() or {"timers": {}}
+        stored = await self._store.async_load() or self._stored()
         try:
             self.data = {key: Timer(**each) for key, each in stored["timers"].items()}
+            self._untold = [Timer(**each) for each in stored["untold"]]
         except AttributeError, KeyError, TypeError:
             _LOGGER.warning("The timers in %s are damaged", self._store.key)
         self.follow(self.robot.signals.started, lambda: self.spawn(self._restore()))
@@ -81,6 +85,8 @@ class Timers(Reflex[dict[str, Timer]]):
     async def _restore(self) -> None:
         device_id, manager = self.robot.device_id, self.hass.data[TIMER_DATA]
         self.on_stop(async_register_timer_handler(self.hass, device_id, self._follow))
+        for timer in self._untold:
+            self.spawn(self._tell(timer))
         # After a reload, Home Assistant still has them.
         lost = {
             key: each for key, each in self.data.items() if key not in manager.timers
@@ -89,7 +95,7 @@ class Timers(Reflex[dict[str, Timer]]):
         for key, timer in sorted(lost.items(), key=lambda row: row[1].end is not None):
             self._put(key, None)
             if timer.seconds_left < 1:
-                self.reflexes.alarm.ring(timer)
+                self._finish(timer)
                 continue
             left = round(timer.seconds_left)
             info = manager.timers[
@@ -118,20 +124,30 @@ class Timers(Reflex[dict[str, Timer]]):
 
     @callback
     def _follow(self, event: TimerEventType, info: TimerInfo) -> None:
-        left = min(info.seconds_left, MAX_SECONDS)
+        left, now = min(info.seconds_left, MAX_SECONDS), dt_util.utcnow().timestamp()
         timer = Timer(
             name=info.name,
             language=info.language,
             hours=info.start_hours or 0,
             minutes=info.start_minutes or 0,
             seconds=info.start_seconds or 0,
-            ends_at=dt_util.utcnow().timestamp() + left if info.is_active else None,
+            ends_at=now + left if info.is_active else None,
             seconds_when_paused=0 if info.is_active else left,
         )
         over = event in {TimerEventType.CANCELLED, TimerEventType.FINISHED}
         self._put(info.id, None if over else timer)
         if event is TimerEventType.FINISHED:
-            self.reflexes.alarm.ring(timer)
+            self._finish(replace(timer, ends_at=now))
+
+    def _finish(self, timer: Timer) -> None:
+        async_dispatcher_send(self.hass, self.robot.signals.timer, timer.name)
+        self._untold.append(timer)
+        self.spawn(self._tell(timer))
+
+    async def _tell(self, timer: Timer) -> None:
+        await self.reflexes.alarm.tell(timer)
+        self._untold.remove(timer)
+        self._store.async_delay_save(self._stored)
 
     def _put(self, key: str, timer: Timer | None) -> None:
         timers = self.data | {key: timer}
@@ -139,4 +155,7 @@ class Timers(Reflex[dict[str, Timer]]):
         self._store.async_delay_save(self._stored)
 
     def _stored(self) -> dict[str, Any]:
-        return {"timers": {key: asdict(each) for key, each in self.data.items()}}
+        return {
+            "timers": {key: asdict(each) for key, each in self.data.items()},
+            "untold": [asdict(each) for each in self._untold],
+        }

@@ -30,7 +30,7 @@ class TouchReflex(Reflex[None]):
         if policy.may_act_unprompted and not policy.is_plain_toy:
             self._react(kind, touched.swing_seconds, startled=startled)
         if ringing:
-            reflexes.alarm.silence()
+            reflexes.alarm.answer()
         else:
             reflexes.morning.glance()
         touch = Touch(kind, touched.duration_ms)

@@ -21,9 +21,11 @@ TABLES: dict[str, Callable[[str], object]] = {
 }
 DEFAULT_WORDS = """\
 happy = done, fixed, passed, pass, passing, works, success, no errors
-happy = 完成, 通过, 成功, 完了
-sad = failed, fails, failing, error, errors, could not, unable
-sad = 失败, 错误, 无法, 失敗, エラー
+happy = 0 errors, 0 failed, none failed, without errors
+happy = 完成, 通过, 成功, 没有错误, 完了, エラーなし
+sad = failed, fails, failing, error, errors, could not, couldn't, unable
+sad = not done, not fixed, not pass, not passing
+sad = 失败, 错误, 无法, 未完成, 未通过, 没通过, 不成功, 失敗, エラー, できません
 embarrassed = sorry, my mistake, 抱歉, 对不起, すみません, ごめん
 surprised = unexpected, surprisingly, 竟然, 意外
 thinking = not sure, should I, would you like, ?, 不确定, どうしますか"""
