@@ -112,11 +112,12 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
             sw_version=f"{firmware} {self.profile.version}",
         )
         # The device exists from the start, so that layers can use its name.
-        self.device_id = (
-            dr.async_get(hass)
-            .async_get_or_create(config_entry_id=entry.entry_id, **self.device_info)
-            .id
+        device = dr.async_get(hass).async_get_or_create(
+            config_entry_id=entry.entry_id,
+            identifiers={(DOMAIN, self.mac)},
+            name=entry.title,
         )
+        self.device_id = device.id
         self.body = Body(self.profile)
         self.signals = Signals(self.mac)
         self.understanding = Understanding(hass, self)
