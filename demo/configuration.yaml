@@ -19,6 +19,7 @@ config:
 history:
 logbook:
 media_source:
+webhook:
 recorder:
 
 automation: !include automations.yaml

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..engines import Engine, first_success
 from ..errors import EngineError, RequestError
+from ..extras import install_command
 from .audio import SPEAKING_RATE, Samples
 from .catalog import base_language, normal_tag
 from .phrases import Break, Phrase, stream_phrases
@@ -124,7 +125,7 @@ def _choose(
 def _no_voice(what: str, tag: str) -> str:
     if base_language(tag) == "ja":
         return (
-            f'No voice speaks {what}; for Japanese, run pip install ".[japanese]" '
+            f"No voice speaks {what}; for Japanese, run {install_command('japanese')} "
             "or add a VOICEVOX server"
         )
     return f"No voice speaks {what}; add a [[tts]] entry for it. /info lists the voices"

@@ -4,7 +4,7 @@ import asyncio
 import time
 from datetime import UTC, datetime
 
-from homeassistant.helpers import event
+from homeassistant.helpers import entity, event
 from homeassistant.util import dt as dt_util
 
 # Like a real timer, it fires a little late.
@@ -43,6 +43,7 @@ class Clock:
             (time, "time", timestamp),
             (dt_util, "utcnow", utcnow),
             (dt_util, "now", now),
+            (entity, "timer", timestamp),
             (event, "time_tracker_utcnow", utcnow),
             (event, "time_tracker_timestamp", timestamp),
             (loop, "run_in_executor", self._count_job),
