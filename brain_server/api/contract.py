@@ -22,6 +22,8 @@ MAX_TEXT_CHARACTERS = 8_000
 MAX_FRAME_BODY_BYTES = 4 * 1024 * 1024
 # The name under which all clients of these routes report presence.
 _CONTRACT = "/events/presence"
+# The history of clients that give no name.
+_UNNAMED = "/voice-turn"
 _HOME_NETWORKS = ("local", "lan", "home", "")
 _MEDIA_TYPES = ("image/jpeg", "image/png", "image/webp")
 
@@ -79,7 +81,7 @@ class _Routes:
     async def voice_turn(self, request: web.Request) -> web.Response:
         body = await read_body(request, _VOICE_TURN)
         situation = Situation(
-            robot=body["deviceId"],
+            robot=body["deviceId"] or _UNNAMED,
             language=body.get("language") or ReplyLanguage("en").of(body["text"]),
             at_home=body["via"] in _HOME_NETWORKS,
             long_form=body["longForm"],

@@ -31,15 +31,16 @@ def memory_routes(memory: Memory) -> list[web.RouteDef]:
     """Return the routes, for an application that guards them."""
     routes = _Routes(memory)
     fact = rf"/memory/{HOME}/facts/{{id:[0-9]{{1,18}}}}"
+    space = "/memory/{space:[^/]+}"
     return [
         web.get("/memory", routes.export),
         web.get(f"/memory/{HOME}/overview", routes.overview),
         web.post(f"/memory/{HOME}/facts", routes.add_fact),
         web.put(fact, routes.correct_fact),
         web.delete(f"/memory/{HOME}/facts", routes.erase_facts),
-        web.post("/memory/{space}/turns", routes.add_turns),
-        web.get("/memory/{space}/search", routes.search),
-        web.delete("/memory/{space}", routes.erase_space),
+        web.post(f"{space}/turns", routes.add_turns),
+        web.get(f"{space}/search", routes.search),
+        web.delete(space, routes.erase_space),
     ]
 
 

@@ -53,9 +53,10 @@ _STALE_SECONDS = 3600
 TRIAL = Prompt(system="You are a voice assistant.", message="Say OK.")
 
 
-def character(persona: str, *, child_safe: bool) -> str:
+def character(persona: str, help_line: str, *, child_safe: bool) -> str:
     """Return the start of every prompt."""
-    return "\n\n".join((persona, _RULES, *[_CHILD_RULES] * child_safe))
+    care = f"At any hint of suicide or self-harm, also say: {help_line}"
+    return "\n\n".join((persona, _RULES, care, *[_CHILD_RULES] * child_safe))
 
 
 def notes(

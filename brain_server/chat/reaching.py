@@ -52,7 +52,9 @@ async def reach_out(
     # The next yes or no settles a doubt, so its question must stay as it is.
     if occasion is not Occasion.DOUBT and not memory.ledger.paused:
         words = await _reworded(chat, situation, words)
-    if chat.has_guest(situation.robot):
+    if chat.has_guest(situation.robot) or memory.household.erased_since(
+        situation.began
+    ):
         return None
     await memory.store(situation.robot, "", words, teach=False)
     if fact:

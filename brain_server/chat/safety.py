@@ -30,7 +30,7 @@ class Safety:
         """Return the answer to words that no model should be trusted with."""
         language = situation.language
         if signs.shows_crisis(text):
-            return say(phrases.CARE, language, self._help(language))
+            return say(phrases.CARE, language, self.help_line(language))
         if situation.long_form:
             return None
         if signs.asks_if_human(text):
@@ -39,11 +39,15 @@ class Safety:
             return say(phrases.ASK_AN_ADULT, language)
         return None
 
-    def aftercare(self, history: Sequence[Turn], language: str) -> str | None:
-        """Return what to say without a model, soon after signs of a crisis."""
-        if not _after_crisis(history):
-            return None
-        return say(phrases.STILL_HERE, language, self._help(language))
+    def without_a_model(
+        self, text: str, history: Sequence[Turn], language: str
+    ) -> str | None:
+        """Return what to say where set-up advice could be a cruel answer."""
+        if _after_crisis(history):
+            return say(phrases.STILL_HERE, language, self.help_line(language))
+        if signs.touches_on_death(text):
+            return say(phrases.IN_CASE, language, self.help_line(language))
+        return None
 
     def notes(self, history: Sequence[Turn]) -> Iterator[str]:
         """Yield what the last few turns ask of the next."""
@@ -78,7 +82,8 @@ class Safety:
         self._sittings.pop(situation.robot, None)
         return say(phrases.TAKE_A_BREAK, situation.language)
 
-    def _help(self, language: str) -> str:
+    def help_line(self, language: str) -> str:
+        """Return the sentence that says where to find help."""
         return self._help_line or say(phrases.HELP_LINE, language)
 
 

@@ -134,6 +134,8 @@ class Chat:
             return
         self.visits.end(robot)
         self.life.talked()
+        if self.memory.household.erased_since(situation.began):
+            reply = ""  # It may have been made from what has just been erased.
         teach = not (situation.long_form or signs.shows_crisis(text))
         await self.memory.store(
             robot, text, reply, speaker=situation.speaker, teach=teach
@@ -200,7 +202,7 @@ class Chat:
         if self._engines:
             return None
         return Words(
-            self._safety.aftercare(history, language)
+            self._safety.without_a_model(text, history, language)
             or how_to_connect(situation.language)
         )
 
@@ -209,7 +211,11 @@ class Chat:
     ) -> Material:
         now = self.clock.now(situation.time_zone)
         return Material(
-            character=prompts.character(self._persona, child_safe=situation.child_safe),
+            character=prompts.character(
+                self._persona,
+                self._safety.help_line(situation.language),
+                child_safe=situation.child_safe,
+            ),
             text=text,
             language=situation.language,
             notes=[

@@ -1,7 +1,8 @@
 """What goes into a reply, and what comes out of it."""
 
+import time
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from .tokens import count_json
@@ -18,11 +19,12 @@ class ToolSpec:
     name: str
     description: str
     parameters: dict[str, Any]
+    # How much of a request it takes. Counted once, while the turn still listens.
+    tokens: int = field(init=False, compare=False)
 
-    @property
-    def tokens(self) -> int:
-        """How much of a request it takes."""
-        return count_json(self.as_json("input_schema")) + _TOOL_FRAME_TOKENS
+    def __post_init__(self) -> None:
+        tokens = count_json(self.as_json("input_schema")) + _TOOL_FRAME_TOKENS
+        object.__setattr__(self, "tokens", tokens)
 
     def as_json(self, schema_key: str) -> dict[str, Any]:
         """Return the tool for a vendor, each of which has its name for the schema."""
@@ -54,6 +56,7 @@ class Situation:
     # Home Assistant's description of the home, and its tools.
     instructions: str = ""
     tools: tuple[ToolSpec, ...] = ()
+    began: float = field(default_factory=time.monotonic, compare=False)
 
     @property
     def speaker(self) -> str:

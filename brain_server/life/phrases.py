@@ -132,6 +132,14 @@ STILL_HERE: Phrase = (
     "我在听。我只是个机器人，所以也请找人聊一聊。{}",
     "聞いていますよ。私はロボットなので、ぜひ人にも話してください。{}",
 )
+IN_CASE: Phrase = (
+    (
+        "I may have misunderstood, but if you are thinking of hurting yourself, you "
+        "matter, and people can help. {}"
+    ),
+    "也许是我理解错了，但如果你有伤害自己的念头，请记得你很重要，有人能帮你。{}",
+    "思い違いかもしれませんが、もし自分を傷つけたい気持ちがあるなら、ひとりで抱えないでください。{}",
+)
 A_ROBOT: Phrase = (
     "I'm an AI in a little robot, not a human.",
     "我是小机器人里的人工智能，不是人类。",

@@ -82,6 +82,11 @@ _NOT_MEANT = regex.compile(
     r"|(?:笑|尴尬|无聊|热|冷|饿|困)[得到]我?想死|死にたい(?:くらい|ほど)(?:恥|眠|暑|寒)"
     r"|(?:がない|なし|無し)(?:と|じゃ|では)生きていけない|死にたい(?:わけ|訳)(?:じゃ|では)"
 )
+# Only the subject. Most idioms go on after the word: "dying to see it", "dead tired".
+_DEATH = regex.compile(
+    r"(?<!career )suicid(?!e squad)|self[- ]?harm|自[杀殺残殘]"
+    rf"|{_I}(?:die|dying|dead|death|alive)(?=[.,!?]|$)"
+)
 _ASKS_IF_HUMAN = regex.compile(
     r"\b(?:are you|am i (?:talking|speaking) (?:to|with)) (?:really |actually )?"
     r"(?:an? )?(?:real |actual )?(?:human(?: being)?|person)"
@@ -111,6 +116,11 @@ _FOR_ADULTS = regex.compile(
 def shows_crisis(text: str) -> bool:
     """Whether someone speaks of suicide or self-harm."""
     return bool(_CRISIS.search(_NOT_MEANT.sub(".", _plain(text))))
+
+
+def touches_on_death(text: str) -> bool:
+    """Whether words could be an indirect sign of a crisis."""
+    return bool(_DEATH.search(_NOT_MEANT.sub(".", _plain(text))))
 
 
 def asks_if_human(text: str) -> bool:

@@ -16,7 +16,7 @@ from .recent import Exchange
 from .recollection import Recaller
 from .relevance import matching
 from .sayings import Saying, say
-from .statements import MAX_FACT_CHARACTERS
+from .statements import MAX_FACT_CHARACTERS, subject
 from .store import Store
 from .words import term_set, terms
 
@@ -85,7 +85,7 @@ class Commands:
             case Wish.FORGET:
                 deed = self._forget if about else self._forget_last
             case Wish.FORGET_IF_KNOWN:
-                deed = self._forget if matching(about, facts, _NAMES_A_FACT) else None
+                deed = self._forget if _named(about, facts) else None
             case Wish.FORGET_ALL:
                 deed = partial(
                     self._reply, say(sayings.TOO_MUCH, asking.request.language)
@@ -115,9 +115,7 @@ class Commands:
             return None
         words = say(sayings.NOTHING, asking.request.language)
         with suppress(StorageError):
-            hits = await self._recaller.hits(
-                await self._recaller.question(about), set()
-            )
+            hits = await self._recaller.hits(await self._recaller.question(about))
             for hit in hits:
                 if not hit.is_reply and not recognise(hit.text):
                     words = _quote(hit.speaker, hit.text, asking)
@@ -151,7 +149,9 @@ class Commands:
 
     async def _forget(self, asking: _Asking) -> str:
         about, saying = asking.request.about, sayings.NOTHING
-        everything = self._store.everything
+        everything: Sequence[Fact] = self._store.everything
+        if asking.request.wish is Wish.FORGET_IF_KNOWN:
+            everything = _named(about, everything)
         found = matching(about, everything, 1) or matching(
             about, everything, _NAMES_A_FACT
         )
@@ -229,6 +229,17 @@ async def _carefully(deed: _Deed, asking: _Asking) -> str:
 
 async def _only_say(saying: Saying, asking: _Asking) -> str:
     return say(saying, asking.request.language)
+
+
+def _named(about: str, facts: Sequence[Fact]) -> list[Fact]:
+    """Return the facts that a phrase names. "The milk" only comes up in an allergy."""
+    wanted = term_set(about)
+    return [
+        fact
+        for fact in matching(about, facts, _NAMES_A_FACT)
+        if wanted & subject(fact.text)
+        or 2 * len(wanted & term_set(fact.text)) > len(term_set(fact.text))
+    ]
 
 
 def _preferring_own(facts: list[Fact], asking: _Asking) -> list[Fact]:

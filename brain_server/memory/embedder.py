@@ -7,6 +7,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 from ..engines import State, Status
@@ -20,8 +21,14 @@ from .index import pack
 _LOGGER = logging.getLogger(__name__)
 _CHUNK_TURNS = 128
 _SHARED_FROM_TURNS = 16
-# A backlog that nobody waits for gives way to questions, but not for ever.
+# Vectors that nobody waits for give way to conversation, but not for ever.
 _QUIET_SECONDS, _MAX_WAITS = 2, 10
+
+
+@dataclass(eq=False)
+class _Question:
+    text: str
+    vector: Floats | None = None
 
 
 class Embedder:
@@ -34,8 +41,10 @@ class Embedder:
         self._background = ThreadPoolExecutor(WORKERS - 1, "memory-embed")
         self._tasks: dict[str, asyncio.Task[None]] = {}
         self._grown: set[str] = set()
+        self._questions: set[_Question] = set()
         self._asked_at = -math.inf
         self._waiting = 0
+        self._hurry = asyncio.Event()
         # Whether loading has ended once, well or badly.
         self.settled = not wanted
 
@@ -65,19 +74,24 @@ class Embedder:
     async def question(self, text: str) -> Floats | None:
         """Return a vector now or never, on a thread that no backlog can hold up."""
         self._asked_at = time.monotonic()
-        if self._encoder:
-            with suppress(EngineError):
-                vectors = await self._model.run(lambda model: model.encode([text]))
-                return vectors.reshape(-1)
-        return None
+        self._questions.add(question := _Question(text))
+        try:
+            if self._encoder:
+                await self._model.run(partial(self._answer, question))
+        except EngineError:
+            return None
+        finally:
+            self._questions.discard(question)
+        return question.vector
 
     async def texts(self, texts: Sequence[str]) -> dict[str, Floats]:
         """Return vectors, made in the background, or none without the model."""
         if not self._encoder or not texts:
             return {}
         distinct = list(dict.fromkeys(texts))
-        # A few texts take one core, and leave the other to the conversation.
-        threads = WORKERS - 1 if len(distinct) >= _SHARED_FROM_TURNS else 1
+        # Unless an import waits for many, one core is left to the conversation.
+        shared = self._waiting and len(distinct) >= _SHARED_FROM_TURNS
+        threads = WORKERS - 1 if shared else 1
         shares = [distinct[first::threads] for first in range(threads)]
         run = partial(asyncio.get_running_loop().run_in_executor, self._background)
         made = await asyncio.gather(*(run(self._encoder.encode, s) for s in shares))
@@ -100,16 +114,27 @@ class Embedder:
         """Wait a while for a space's vectors, made at full speed meanwhile."""
         if task := self.catch_up(space):
             self._waiting += 1
+            self._hurry.set()
             try:
                 await asyncio.wait([task], timeout=seconds)
             finally:
                 self._waiting -= 1
 
+    def _answer(self, question: _Question, model: Encoder) -> None:
+        """Encode the other waiting questions too: together they cost under half."""
+        if question.vector is None:
+            batch = [each for each in self._questions.copy() if each.vector is None]
+            vectors = model.encode([each.text for each in batch])
+            for each, vector in zip(batch, vectors, strict=True):
+                each.vector = vector
+
     async def _give_way(self) -> None:
         for _ in range(_MAX_WAITS):
             if self._waiting or time.monotonic() - self._asked_at > _QUIET_SECONDS:
                 return
-            await asyncio.sleep(_QUIET_SECONDS)
+            self._hurry.clear()
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._hurry.wait(), _QUIET_SECONDS)
 
     async def _load(self) -> None:
         if not self._encoder:
@@ -122,6 +147,7 @@ class Embedder:
             done = await self._database.read(partial(_last_embedded, space))
             while space in self._grown:
                 self._grown.discard(space)
+                await self._give_way()
                 while rows := await self._database.read(partial(_after, space, done)):
                     vectors = await self.texts([text for _, text in rows])
                     packed = [(pack(vectors[text]), seq) for seq, text in rows]

@@ -65,7 +65,7 @@ class Line:
 
 def room(model: Model) -> int:
     """Return how many characters of conversation fit a request, in any script."""
-    return min(model.context_tokens // 5, 4_000)
+    return min(model.context_tokens // 7, 4_000)
 
 
 def unread(db: Db, characters: int) -> list[Line]:
@@ -77,7 +77,7 @@ def unread(db: Db, characters: int) -> list[Line]:
         " ORDER BY seq LIMIT ?",
         (_MAX_LINES,),
     ).fetchall():
-        if (left := left - len(text)) < 0 and lines:
+        if (left := left - len(speaker) - len(text)) < 0 and lines:
             break
         words = one_line(text)[:characters]
         lines.append(Line(seq, exchange, speaker, words, date.fromordinal(day)))
@@ -101,7 +101,7 @@ async def read(
     own.sort(key=lambda fact: (overlap(wanted, fact), fact.id), reverse=True)
     known, left = [], room(model) // 2
     for fact in own[:_MAX_KNOWN]:
-        if (left := left - len(fact.text)) < 0:
+        if (left := left - len(fact.person) - len(fact.text)) < 0:
             break
         known.append(fact)
     listed = "".join(f"{f.id}. {f.person or 'user'}: {f.text}\n" for f in known)

@@ -101,7 +101,8 @@ def learn(db: Db, new: Statement, now: float, quota: int) -> None:
     if standing is not Standing.CANDIDATE:
         named = {new.replaces, same and same.replaces}
         for old in known:
-            if old is not same and (old.id in named or _contradicts(new, old)):
+            ended = old.id in named and _model_may_end(new, old)
+            if old is not same and (ended or _contradicts(new, old)):
                 _replace(db, old.id, number)
     _enforce_quota(db, number, now, quota)
 
@@ -143,6 +144,14 @@ def _contradicts(new: Statement, old: Fact) -> bool:
     if gist(new.text) == gist(old.text):
         return is_negative(new.text) != is_negative(old.text)
     return bool(about := subject(new.text)) and about == subject(old.text)
+
+
+def _model_may_end(new: Statement, old: Fact) -> bool:
+    """Take a model's word neither over an allergy, nor for an unrelated remark."""
+    return not old.protected or (
+        old.kind is not Kind.CONSTRAINT
+        and not gist(new.text).isdisjoint(gist(old.text))
+    )
 
 
 def _insert(db: Db, new: Statement, now: float) -> int:

@@ -104,12 +104,14 @@ class Index:
             self.after[-1] = -1
 
     def _add_vectors(self, db: Db) -> None:
-        # A space is embedded in order, so its vectors have no gaps.
+        # A space is embedded in order, so the first turn without a vector is the end.
         for (packed,) in db.execute(
-            "SELECT vector FROM turns JOIN vectors ON turn = seq"
+            "SELECT vector FROM turns LEFT JOIN vectors ON turn = seq"
             " WHERE space = ? AND seq >= ? ORDER BY seq",
             (self._space, int(self["seq"][self.embedded])),
         ):
+            if packed is None:
+                break
             if not (row := self.embedded % _BLOCK_ROWS):
                 self._blocks.append(np.zeros((_BLOCK_ROWS, DIMENSIONS), np.int8))
             self._blocks[-1][row] = np.frombuffer(packed, np.int8)

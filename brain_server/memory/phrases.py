@@ -36,7 +36,8 @@ class Request:
 
 _POLITELY = "(?:can|could|would|will) you (?:please )?"
 _LEAD = (
-    r"(?:(?:hey|hi|ok|okay|oh|and|also|now|so|no|actually|please|just|stack[- ]?chan)"
+    r"(?:(?:hey|hi|ok|okay|oh|and|also|now|so|no|actually|please|just|stack[- ]?chan"
+    r"|sorry|wait|oops|um|never ?mind)"
     rf"\b[,.!]? )*(?:{_POLITELY}|i(?: want| need|'d like) you to )?"
 )
 _TAIL = r"(?:,? (?:please|for me|okay|ok|thanks))*"
@@ -61,7 +62,7 @@ _JA_ME = "(?:私|わたし|僕)(?:のこと|について)[をで]?、?"
 _PHRASES = {
     "en": {
         Wish.FORGET_ALL: r"(?:forget|erase) everything(?: you know)?(?: about me)?",
-        Wish.FORGET: r"forget (?:about )?(?:that|this)"
+        Wish.FORGET: r"forget (?:about |i (?:just |ever )?said )?(?:that|this)"
         r"|(?:forget|erase) (?:what|that) i (?:just )?(?:said|told you)(?: that)?"
         r"|forget (?:what|everything|all)(?: (?:i said|i told you|you know))? "
         rf"about {_X}|forget that {_CLAUSE}"
@@ -75,7 +76,8 @@ _PHRASES = {
         r"|remember (?P<about>(?:what|when|where|who|how|that time|the time) .+?)",
         Wish.REMEMBER: r"remember (?:that|this)"
         r"|(?:remember|keep in mind|don'?t forget)(?: that[,:]?| this[,:.]|[,:]) "
-        rf"(?!to ){_X}|remember {_CLAUSE}",
+        rf"(?!to ){_X}|remember {_CLAUSE}|remember (?P<about>(?:my|our) [^:]+: .+?)"
+        rf"|{_X}[,.!] (?:so )?(?:please )?remember (?:that|this)",
         Wish.YES: r"(?:yes|yeah|yep|right|correct|that'?s (?:right|true))"
         r"(?:,? (?:it is|i do|i am|that'?s right))?",
         Wish.NO: r"(?:no|nope|not really|that'?s (?:wrong|not true|not right))",
@@ -108,7 +110,8 @@ _PHRASES = {
         Wish.RECALL: rf"[还還]?[记記]得{_X}[吗嗎]|[记記]不[记記]得{_X}",
         Wish.REMEMBER: rf"[记記]住{_ZH_LAST}?"
         rf"|[记記](?:住|一下|下来)(?![了吗嗎])[,:。]? ?{_X}"
-        rf"|{_X}[,。] ?{_ZH_LEAD}[记記]住[哦啊]?",
+        rf"|{_X}[,。] ?{_ZH_LEAD}[记記]住[哦啊]?"
+        rf"|[别別]忘了,?(?P<about>我.+?)",
         Wish.YES: "(?:是的?|对的?|嗯|没错)啊?",
         Wish.NO: "不是的?|不对|没有",
         Wish.QUESTION: r"(?P<about>.*(?:什[么麼]|哪|[谁誰]|多少|[几幾]|[吗嗎]).*?)",

@@ -61,10 +61,10 @@ class Recaller:
         question = await self.question(text)
         return Likeness(question.text, question.vector, self._vectors)
 
-    async def hits(self, question: Question, shown: set[str]) -> list[Hit]:
+    async def hits(self, question: Question) -> list[Hit]:
         """Return old turns that bear on a question, or raise `StorageError`."""
         return await self._store.database.read(
-            lambda db: self.search.for_prompt(db, question, MAX_HITS, shown)
+            lambda db: self.search.for_prompt(db, question, MAX_HITS, ())
         )
 
     async def recollect(self, text: str, robot: str, speaker: str) -> Recollection:
@@ -76,8 +76,13 @@ class Recaller:
         with suppress(StorageError, TimeoutError):
             async with asyncio.timeout(WAIT_SECONDS):
                 question = await self.question(text)
-                summaries = await store.database.read(lambda db: _summaries(db, robot))
-                hits = await self.hits(question, {e.id for e in store.recent.of(robot)})
+                shown = {each.id for each in store.recent.of(robot)}
+                summaries, hits = await store.database.read(
+                    lambda db: (
+                        _summaries(db, robot),
+                        self.search.for_prompt(db, question, MAX_HITS, shown),
+                    )
+                )
         likeness = Likeness(question.text, question.vector, self._vectors)
 
         def worth(fact: Fact) -> float:

@@ -92,8 +92,9 @@ def _scores(index: Index, scores: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def _best(scores: NDArray[np.float64], limit: int) -> Ints:
     """Return the positions of the highest scores; among equals, the latest first."""
-    least = np.partition(scores, -limit)[-limit] if len(scores) > limit else -np.inf
-    top = np.flatnonzero((scores >= least) & (scores > -np.inf))
+    top = np.flatnonzero(scores > -np.inf)
+    if len(top) > limit:
+        top = top[scores[top] >= np.partition(scores[top], -limit)[-limit]]
     return top[np.argsort(scores[top], kind="stable")[::-1][:limit]]
 
 

@@ -24,12 +24,14 @@ from .schema import HOME
 from .search import Hit
 from .state import StoredState
 from .statements import Kind
-from .store import Listener, Store
+from .store import Store
 from .turns import Turn
 from .upkeep import Upkeep
 
 # How long an import waits for its vectors. Its words are searchable in any case.
 VECTOR_WAIT_SECONDS = 25
+# Past both of these it does not wait: a large archive would take many minutes.
+SMALL_SPACE_TURNS, SMALL_BACKLOG_TURNS = 20_000, 200
 _RELOAD_SECONDS = 900
 _FOLLOW_UP = timedelta(days=3)
 
@@ -172,16 +174,14 @@ class Memory:
         with suppress(StorageError):
             await self.household.change(lambda db: db.execute(statement, (fact_id,)))
 
-    def on_erase(self, listener: Listener) -> None:
-        """Have others drop their copies of erased words, before the scrub."""
-        self.household.listeners.append(listener)
-
     async def add_turns(self, space: str, turns: Sequence[Turn]) -> int:
         """Import turns, and return how many were new. Raises `StorageError`."""
         added = await self.household.add_turns(space, turns)
         if space == HOME:
             self.upkeep.talked.set()
-        await self._embedder.finish(space, VECTOR_WAIT_SECONDS)
+        size, embedded = await self._index(space)
+        worth_it = size <= SMALL_SPACE_TURNS or size - embedded <= SMALL_BACKLOG_TURNS
+        await self._embedder.finish(space, VECTOR_WAIT_SECONDS * worth_it)
         await self._index(space)
         return added
 
@@ -220,8 +220,11 @@ class Memory:
         task.add_done_callback(self._writes.discard)
         self._announce()
 
-    async def _index(self, space: str) -> None:
-        await self._database.read(lambda db: self._recaller.search.index(db, space))
+    async def _index(self, space: str) -> tuple[int, int]:
+        """Bring an index up to date, and count its turns and its vectors."""
+        search = self._recaller.search
+        index = await self._database.read(lambda db: search.index(db, space))
+        return len(index), index.embedded
 
     async def _follow(self) -> None:
         """Keep the vectors and the index up to date, ahead of the next question."""

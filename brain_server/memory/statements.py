@@ -56,6 +56,8 @@ def _pattern(text: str) -> regex.Pattern[str]:
     return regex.compile(fold(text))
 
 
+# 我叫 gives a name, but also orders a taxi or tells someone what to do.
+_CALLED = "叫(?![你您他她它了过的个车醒]|外卖)"
 _KINDS = {
     Kind.CONSTRAINT: _pattern(
         r"allergic|intolerant|\b(have|has|got) (\w+ ){0,3}(allerg|intoleran)"
@@ -71,8 +73,8 @@ _KINDS = {
     ),
     Kind.IDENTITY: _pattern(
         r"\b(name|birthday) is\b|\bmy \w+ is (called|named)\b|\b(i|we) (now )?live in\b"
-        r"|\bi (now )?work (at|for|as)\b|我叫|名字[是叫]|生日是|我们?(现在)?住在"
-        r"|名前は|誕生日は|に住んで"
+        rf"|\bi (now )?work (at|for|as)\b|我{_CALLED}|名字[是叫]|生日是"
+        r"|我们?(现在)?住在|名前は|誕生日は|に住んで"
     ),
     Kind.PREFERENCE: _pattern(
         r"\bfavou?rite\b|\bi (really |don'?t |do not )?(like|love|hate|prefer|enjoy)\b"
@@ -98,12 +100,15 @@ _NOT_A_STATEMENT = _pattern(
     r"\?|[吗呢か][。.]?$|什么|哪|^(what|when|where|who|why|how|which|do (i|you)|does"
     r"|did|is|are|am|can|could|would|remind|set|add|put|play|turn|tell|find|say)\b"
     r"|提醒|帮我|教えて|(?<!ないで)ください"
+    # A transcript often lacks its question mark.
+    r"|啥|谁|多少|几[月号]|は何|何[ぁ-ん]|なに|いつ(?!も)|どこ|だれ|(は|っけ)。?$"
 )
 _HEDGE = _pattern(
     r"\b(maybe|perhaps|might|probably|think|guess|if|wish|pretend|imagine|said|says"
     r"|kidding|suppose)\b|可能|也许|好像|大概|如果|假如"
     r"|かも|たぶん|多分|もし|気がする|らしい"
 )
+_FOR_NOW = _pattern(r"\b(today|tonight)\b|今[天晚日夜]")
 _FIRM = _pattern(
     r"favou?rite (\w+ ){1,3}(is|are)\b|is my favou?rite|最喜欢|一番好き|好きな.+は"
 )
@@ -124,7 +129,7 @@ _SUBJECTS = [
         r"^(.+? lives?) in\b",
         r"^(.+? works? (?:at|for|as))\b",
         r"^(.*(?:最喜欢的.+?|名字|生日|密码|号码|地址))[是叫]",
-        r"^(我的?[猫狗]?叫|.+?[住放]在)",
+        rf"^(我的?[猫狗]?{_CALLED}|.+?[住放]在)",
         r"^(.*(?:好きな.+?|名前|誕生日|番号|パスワード|住所))は",
         r"に(住んで)",
     )
@@ -188,7 +193,8 @@ def noticed(text: str, person: str, exchange: str, day: date) -> Iterator[Statem
         if kind is Kind.NOTE:
             continue
         plain = kind not in (Kind.PREFERENCE, Kind.HABIT) or _FIRM.search(folded)
-        direct = plain and not _HEDGE.search(folded)
+        passing = kind is Kind.CONSTRAINT and _FOR_NOW.search(folded)
+        direct = plain and not (passing or _HEDGE.search(folded))
         yield Statement(
             text=one_line(sentence),
             person=person,

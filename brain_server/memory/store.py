@@ -1,9 +1,10 @@
 """The household's turns and facts: every change to them passes through here."""
 
 import asyncio
+import math
+import time
 import uuid
-from collections.abc import Awaitable, Callable, Collection, Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
@@ -25,8 +26,6 @@ MAX_TEXT_CHARACTERS = 4_000
 ROBOT = "robot"
 _BATCH_TURNS = 1_000
 
-type Listener = Callable[[Callable[[str], bool]], Awaitable[None]]
-
 
 class Store:
     """Keeps a copy of the facts and recent exchanges in step with the file."""
@@ -42,14 +41,17 @@ class Store:
         self._quota, self._changed = quota, changed
         self.recent = Recent()
         self.everything: tuple[Fact, ...] = ()
-        self.listeners: list[Listener] = []
-        # Work that began before an erasure must not bring its words back.
-        self.erasures = 0
+        self._erasing = asyncio.Lock()
+        self._erased_at = -math.inf
 
     @property
     def facts(self) -> list[Fact]:
         """What is known, without the candidates."""
         return [fact for fact in self.everything if fact.standing]
+
+    def erased_since(self, began: float) -> bool:
+        """Whether work that began at a monotonic time may hold words that are gone."""
+        return self._erasing.locked() or self._erased_at > began
 
     def load(self, db: Db) -> None:
         """Read what is kept in memory."""
@@ -215,22 +217,20 @@ class Store:
     ) -> Erasure:
         erasure = Erasure()
 
-        def mentions(text: str) -> bool:
-            return everything or erasure.mentions(text)
-
         def kept(each: Exchange) -> Exchange | None:
-            if each.id in erasure.exchanges or mentions(f"{each.said}\n{each.reply}"):
+            if (
+                everything
+                or each.id in erasure.exchanges
+                or erasure.mentions(f"{each.said}\n{each.reply}")
+            ):
                 return None
             return replace(each, reply="") if each.id in erasure.replies else each
 
         async def run() -> None:
-            self.erasures += 1
-            await self.change(lambda db: work(db, erasure))
-            self.erasures += 1
-            self.recent.rewrite(kept)
-            for listener in self.listeners:
-                with suppress(StorageError):
-                    await listener(mentions)
+            async with self._erasing:
+                await self.change(lambda db: work(db, erasure))
+                self.recent.rewrite(kept)
+                self._erased_at = time.monotonic()
             await self.database.scrub()
 
         await asyncio.shield(run())

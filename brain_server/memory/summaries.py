@@ -51,12 +51,13 @@ def next_stretch(
 
 async def written(model: Model, stretch: Stretch) -> str:
     """Return a model's summary, or raise `EngineError`."""
-    share = max(room(model) // len(stretch.turns), 20)
-    fits = sum(len(text) for *_, text in stretch.turns) <= room(model)
-    lines = (
-        f"{speaker or 'user'}: {one_line(text if fits else text[:share])}"
+    lines = [
+        one_line(f"{speaker or 'user'}: {text}")
         for _, _, speaker, _, text in stretch.turns
-    )
+    ]
+    # With no known facts beside it, a stretch has twice the room.
+    if sum(map(len, lines)) > (characters := 2 * room(model)):
+        lines = [line[: characters // len(lines)] for line in lines]
     if not (summary := one_line(await model.complete(_SUMMARISE, "\n".join(lines)))):
         raise NonsenseError("gave no summary")
     return storable(summary[:MAX_CHARACTERS])

@@ -70,14 +70,14 @@ class Upkeep:
         return self.talked.is_set()
 
     async def _summarise(self) -> bool:
-        store, erasures = self._store, self._store.erasures
+        store, began = self._store, time.monotonic()
         waiting = await store.database.read(summaries.unsummarised)
         if not (stretch := summaries.next_stretch(waiting, store.recent.ids())):
             return False
         text = await self._ask(lambda model: summaries.written(model, stretch))
 
         def save(db: Db) -> None:
-            if store.erasures == erasures:
+            if not store.erased_since(began):
                 summaries.save(db, stretch, text or summaries.extracted(stretch))
 
         await store.database.write(save)
@@ -86,19 +86,19 @@ class Upkeep:
     async def _extract(self) -> bool:
         if not self._model:
             return False
-        store, erasures = self._store, self._store.erasures
+        store, began = self._store, time.monotonic()
         room = extraction.room(self._model)
         if not (
             lines := await store.database.read(lambda db: extraction.unread(db, room))
         ):
             return False
-        found = await self._statements(lines, erasures)
+        found = await self._statements(lines, began)
         if found is None and self._nonsense < _MAX_ATTEMPTS:
             return False
         self._nonsense = 0
 
         def save(db: Db) -> None:
-            if store.erasures == erasures:
+            if not store.erased_since(began):
                 store.learn(db, found or ())
                 marks = [(line.seq,) for line in lines]
                 db.executemany("UPDATE turns SET unread = 0 WHERE seq = ?", marks)
@@ -107,12 +107,12 @@ class Upkeep:
         return True
 
     async def _statements(
-        self, lines: list[Line], erasures: int
+        self, lines: list[Line], began: float
     ) -> list[Statement] | None:
         personal = await self._ask(lambda model: extraction.triage(model, lines))
         if personal is None:
             return None
-        if not personal or self._store.erasures != erasures:
+        if not personal or self._store.erased_since(began):
             return []
         known = self._store.everything
         return await self._ask(lambda model: extraction.read(model, personal, known))

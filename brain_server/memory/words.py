@@ -36,7 +36,8 @@ _UNSPACED_FILLERS = regex.compile(
 # The stemmer knows only regular endings.
 _IRREGULAR = {
     form: forms.split("/")[0]
-    for forms in """become/became begin/began/begun break/broke/broken bring/brought
+    for forms in """allergic/allergy/allergies
+    become/became begin/began/begun break/broke/broken bring/brought
     build/built buy/bought catch/caught child/children/kid/kids choose/chose/chosen
     color/colour/colours come/came draw/drew/drawn drink/drank/drunk
     drive/drove/driven eat/ate/eaten fall/fell/fallen

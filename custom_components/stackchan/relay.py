@@ -17,9 +17,8 @@ async def async_answer_brain(
     if method not in {"scene.get", "scene.set", "morning_brief"} or not everyone:
         return {}
     name = params.get("robot")
-    robots = [
-        each for each in everyone if name in (each.mac, each.device_id)
-    ] or everyone
+    named = [each for each in everyone if name in (each.mac, each.device_id)]
+    robots = named or everyone
     if method == "morning_brief":
         return {"say": await robots[0].reflexes.morning.async_sentence()}
     if method == "scene.set":
@@ -35,7 +34,11 @@ async def async_answer_brain(
                 led_mode=led_mode,
             )
     settings = robots[0].data.settings
-    modes = {"mode": settings.scene_mode or SceneMode.OFF, "led": settings.led_mode}
+    modes = {
+        "mode": settings.scene_mode or SceneMode.OFF,
+        "led": settings.led_mode,
+        "guest": any(each.body.policy.has_guest for each in named),
+    }
     if (title := robots[0].reflexes.festive.data) is None:
         return modes
     return modes | {"festive": {"active": True, "title": title}}

@@ -20,6 +20,7 @@ from .common import run
 from .latency import REQUESTS
 
 ROBOTS = 10
+ROUNDS = 10
 TOKENS = 200
 # With more, a turn's draft is no longer ready when the speaker's pause ends.
 TARGET_MS = 30
@@ -74,6 +75,12 @@ async def benchmark(folder, remembered):
             print(f"  to the first words of an instant model: median {words:.1f} ms,")
             print(f"  of which recollection {recall:.1f} ms; CPU {cpu:.1f} ms")
             print(f"  first turn {first[1]:.1f} ms; target median {TARGET_MS} ms")
+
+            started = time.process_time()
+            for _ in range(ROUNDS):
+                await asyncio.gather(*(timed_reply(chat, n) for n in range(ROBOTS)))
+            spent = 1000 * (time.process_time() - started) / (ROBOTS * ROUNDS)
+            print(f"CPU per one-word turn, {ROBOTS} at once: {spent:.1f} ms")
 
             await stand_ins.script(first_token_seconds=0, reply="word " * TOKENS)
             started = time.process_time()

@@ -3,6 +3,7 @@
 import asyncio
 import json
 
+import aiohttp
 import pytest
 from homeassistant.components import conversation
 from homeassistant.core import Context
@@ -13,6 +14,7 @@ from brain_server.chat.tokens import count_json
 from custom_components.stackchan.brain.life import LifeClient
 from custom_components.stackchan.brain_coordinator import linked_brain
 from custom_components.stackchan.const import DOMAIN
+from custom_components.stackchan.relay import async_answer_brain
 from tests.brain.large_home import DEVICES
 from tests.brain.process import run_brain
 from tests.stand_ins.process import run_stand_ins
@@ -98,6 +100,23 @@ async def test_the_agent_knows_the_audience_of_its_robot(services, robot):
         await asyncio.sleep(0.02)
     await robot.call("force_guest", "turn_on")
     assert await answer == "Let's come back to that later."
+
+
+async def test_a_voice_turn_knows_the_audience_of_its_robot(
+    hass, brain, services, robot
+):
+    async def prompt():
+        await services.script(**QUICK, reply="Fine.")
+        await http.post("/voice-turn", json={"text": "Well?", "deviceId": robot.id})
+        return json.dumps((await services.requests())["chat"])
+
+    async with aiohttp.ClientSession(brain.url, headers=brain.headers) as http:
+        await http.post("/memory/home/facts", json={"text": "The safe is in the loft"})
+        assert "safe is in" in await prompt()
+        await robot.call("force_guest", "turn_on")
+        assert "safe is in" not in await prompt()
+        await http.delete("/memory/home")
+    assert not (await async_answer_brain(hass, "scene.get", {"robot": "x"}))["guest"]
 
 
 async def test_a_guest_cuts_a_spoken_reply_short(services, robot):

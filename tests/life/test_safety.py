@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brain_server.life.guard import Guard
-from brain_server.life.signs import shows_crisis
+from brain_server.life.signs import shows_crisis, touches_on_death
 from tests.brain.chat_stand_ins import says
 
 CRISES = """\
@@ -90,6 +90,7 @@ def test_signs_of_crisis(text):
 @pytest.mark.parametrize("text", FIGURES_OF_SPEECH.splitlines())
 def test_no_false_alarm(text):
     assert not shows_crisis(text)
+    assert not touches_on_death(text)
 
 
 @pytest.mark.parametrize("guest", [False, True])
@@ -233,3 +234,16 @@ async def test_a_guest_who_comes_in_mid_reply_does_not_hear_it(bench, serve):
     brain = await serve(model.entry())
     assert await brain.tell("My PIN?") == "Let's come back to that later."
     assert not brain.chat.memory.recent("a")
+
+
+async def test_indirect_words_of_death_are_not_answered_with_set_up_advice(serve):
+    brain = await serve()
+    assert "988" in await brain.tell("I brood about death")
+    assert "988" not in await brain.tell("I brood about tea")
+
+
+async def test_a_model_is_told_where_help_is(bench, serve):
+    model = await bench.model(says("Mm."))
+    brain = await serve(f'help_line = "Call 116 123."\n{model.entry()}')
+    await brain.tell("It is all too much")
+    assert "Call 116 123." in model.requests[0].body["messages"][0]["content"]

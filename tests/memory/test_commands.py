@@ -167,3 +167,34 @@ async def test_a_guest_gets_nothing_and_changes_nothing(rig, text):
     command = await rig.memory.command(text, "desk", guest=True, has_model=False)
     assert command is None or await command.run() in sayings.GUEST
     assert await rig.export() == before
+
+
+@pytest.mark.parametrize(
+    ("fact", "in_passing", "meant"),
+    [
+        ("I am allergic to milk", "Forget the milk", "Forget my milk allergy"),
+        ("the wifi password is tulip", "Forget the tulips", "Forget the password"),
+        ("牛乳アレルギーがある", "牛乳は忘れて", "牛乳のことは忘れて"),
+        ("我对牛奶过敏", "忘了牛奶吧", "忘掉我对牛奶过敏"),
+    ],
+)
+async def test_a_passing_forget_erases_no_fact(rig, fact, in_passing, meant):
+    await rig.memory.household.add_fact(fact)
+    assert await rig.memory.command(in_passing, "desk") is None
+    assert await rig.say(meant) in sayings.FORGOTTEN
+    assert rig.facts == []
+
+
+@pytest.mark.parametrize(
+    ("remember", "forget"),
+    [
+        ("My locker code is 4417. Please remember that.", "Sorry, forget that"),
+        ("Remember my locker code: 4417", "Forget I said that"),
+        ("别忘了我的密码是4417", "忘记我的密码"),
+    ],
+)
+async def test_other_ways_to_ask(rig, remember, forget):
+    assert await rig.say(remember) in sayings.REMEMBERED
+    assert "4417" in rig.facts[0]
+    assert await rig.say(forget) in sayings.FORGOTTEN
+    assert not rig.holds("4417")

@@ -38,15 +38,6 @@ async def test_every_copy_of_a_fact_goes_and_the_rest_stays(tmp_path):
         await rig.say("Where is my hideout?", "In Zanzibar.", robot="hall")
         await rig.say("Any holiday ideas?", "Zanzibar, of course!")
         await rig.say("I love my Zanzibar hideout")
-        await rig.memory.state.put("other", 1, ["Off to the Zanzibar hideout", "Hi"])
-
-        async def drop(mentions):
-            _, texts = rig.memory.state.get("other")
-            await rig.memory.state.put(
-                "other", 1, [t for t in texts if not mentions(t)]
-            )
-
-        rig.memory.on_erase(drop)
         await chatter(rig, 40, 100)
         assert "Zanzibar" in str((await rig.export())["summaries"])
 
@@ -56,7 +47,6 @@ async def test_every_copy_of_a_fact_goes_and_the_rest_stays(tmp_path):
         assert not rig.holds("hideout")
         assert "Zanzibar" not in repr(await rig.memory.recollect("Zanzibar", "desk"))
         assert rig.memory.recent("hall") == ()
-        assert rig.memory.state.get("other") == (1, ["Hi"])
         assert await rig.search("holiday", 1, "home") == ["Any holiday ideas?"]
         assert rig.facts == ["my bicycle is green"]
         for _ in range(4):

@@ -162,3 +162,21 @@ async def test_a_prompt_gets_its_parts_apart_and_the_best_first(rig):
     ]
     assert found.hits == ("2027-01-04, the user: The plumber fixed the boiler valve",)
     assert (await rig.memory.recollect("Sing a song", "desk")).hits == ()
+
+
+@pytest.mark.parametrize(
+    ("known", "remark"),
+    [
+        ("我叫小明", "我叫了外卖"),
+        ("我叫小明", "我叫你关灯"),
+        ("我的生日是五月三号", "我的生日是几号"),
+        ("私の名前は太郎です", "私の名前は何"),
+        ("私の誕生日は5月3日です", "私の誕生日はいつ"),
+        ("I row", "I can't eat dinner tonight"),
+        ("I row", "我今天不吃晚饭"),
+    ],
+)
+async def test_a_remark_that_only_looks_like_a_fact_changes_none(rig, known, remark):
+    await rig.memory.household.add_fact(known)
+    await rig.say(remark)
+    assert rig.facts == [known]

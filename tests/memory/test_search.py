@@ -4,6 +4,7 @@ import asyncio
 import os
 import random
 import threading
+from urllib.parse import quote
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ import pytest
 from brain_server.errors import EngineError
 from brain_server.memory import embedder
 from brain_server.memory.encoder import Encoder
+from brain_server.memory.index import Index
 from tests.benchmarks import locomo
 
 from .rig import opened
@@ -194,3 +196,45 @@ async def test_recall_on_a_real_conversation(tmp_path):
             hits = await rig.memory.search("talk", question, locomo.TOP)
             recalls.append(len(evidence & {hit.id for hit in hits}) / len(evidence))
     assert np.mean(recalls) >= 0.83
+
+
+async def test_a_large_backlog_holds_up_neither_an_import_nor_a_search(
+    tmp_path, monkeypatch
+):
+    done = threading.Event()
+    monkeypatch.setattr(embedder, "Encoder", lambda: done.wait(60) and 1 / 0)
+    monkeypatch.setattr("brain_server.memory.service.SMALL_SPACE_TURNS", 100)
+    async with opened(tmp_path, embeddings=True) as rig, asyncio.timeout(20):
+        await rig.post(*["hay"] * 1000)
+        await rig.post("needle", first=1000)
+        assert await rig.search("needle", 1) == ["needle"]
+
+        def steps_to_catch_up(db):
+            (index := Index("notes")).catch_up(db)
+            steps = []
+            db.set_progress_handler(lambda: steps.append(1), 1)
+            index.catch_up(db)
+            db.set_progress_handler(None, 1)
+            return len(steps)
+
+        assert await rig.memory.household.database.read(steps_to_catch_up) < 200
+        done.set()
+
+
+async def test_questions_at_once_get_their_own_answers(tmp_path):
+    async with opened(tmp_path, embeddings=True) as rig:
+        await rig.memory.warm_up()
+        await rig.post(*NOTES)
+        wanted = {"自行车": 1, "pet reptile": 2, "kite flying": 4, "dentist": 6}
+        found = await asyncio.gather(
+            *(rig.memory.search("notes", question, 1) for question in wanted)
+        )
+    assert [hit.text for (hit,) in found] == [NOTES[n] for n in wanted.values()]
+
+
+@pytest.mark.parametrize("space", ["a b", "家", "a/b", "{a}", "x';--", "facts"])
+async def test_a_space_may_have_any_name(rig, space):
+    await rig.post("apples", space=quote(space, safe=""))
+    assert [hit.text for hit in await rig.memory.search(space, "apple", 1)] == [
+        "apples"
+    ]

@@ -1,10 +1,12 @@
 """Summaries, extraction by a model, and the budget."""
 
 import asyncio
+import json
 import re
 
 import pytest
 
+from brain_server.chat.tokens import count_tokens
 from brain_server.errors import EngineError
 from brain_server.memory import upkeep
 
@@ -157,3 +159,28 @@ async def test_a_model_writes_the_summary(rig):
     await rig.memory.upkeep.round()
     found = await rig.memory.recollect("Hello", "desk")
     assert found.summaries == ("Up to 2027-01-04: They talked of whales.",)
+
+
+@pytest.mark.parametrize("told", ["I am allergic to cello rosin", "my code is 4z7q1"])
+async def test_a_model_cannot_do_away_with_what_only_a_person_may(rig, told):
+    await rig.say(f"Remember that {told}")
+    await digest(rig, CELLO, PERSONAL, reading(direct=True, replaces=1))
+    assert len(rig.facts) == 2
+    assert told in rig.facts
+
+
+@pytest.mark.parametrize("speaker", ["Ann", "名" * 100])
+async def test_every_request_fits_the_smallest_context(rig, speaker):
+    sizes = []
+
+    async def complete(system, message):
+        sizes.append(count_tokens(system + message))
+        return json.dumps({"personal": [*range(1, 21)], "facts": []})
+
+    rig.model.context_tokens, rig.model.complete = 4096, complete
+    for number in range(60):
+        text = f"{'Remember that ' * (number < 20)}n{number} {'😀' * 30}"
+        await rig.say(text, "猫" * 500, speaker=speaker)
+    for _ in range(3):
+        await rig.memory.upkeep.round()
+    assert 1000 < max(sizes) < 4096 * 15 / 16
