@@ -11,6 +11,7 @@ import probatio
 from probatio import All, Length, Match, Msg
 
 from .errors import StartupError
+from .extras import install_command
 
 TEXT = Msg(All(str, Length(min=1)), "use a name in quotes")
 HTTP_URL = Msg(
@@ -115,7 +116,7 @@ def with_key(options: dict[str, Any], *, required: bool = False) -> dict[str, An
 def require_extra(module: str, extra: str) -> None:
     """Refuse an engine whose library is not installed."""
     if not find_spec(module):
-        reason = f'not installed; run pip install ".[{extra}]"'
+        reason = f"not installed; run {install_command(extra)}"
         raise probatio.Invalid(reason, path=["engine"])
 
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Coroutine, Iterable, Sequence
 from ipaddress import ip_address
 from typing import Any
 
@@ -11,13 +11,18 @@ import zeroconf
 from zeroconf.asyncio import AsyncServiceInfo, AsyncZeroconf
 
 from . import VERSION
+from .identity import Identity
 
 _LOGGER = logging.getLogger(__name__)
 SERVICE_TYPE = "_stackchan-brain._tcp.local."
 
+type Sockets = Sequence[tuple[Any, ...]]
+type Announce = Callable[[Identity, Sockets], Coroutine[None, None, None]]
 
-async def announce(brain_id: str, sockets: Sequence[tuple[Any, ...]]) -> None:
+
+async def announce_by_mdns(identity: Identity, sockets: Sockets) -> None:
     """Announce the bound addresses, on their own interfaces only, until cancelled."""
+    brain_id = identity.id
     addresses = reachable_addresses(host for host, *_ in sockets)
     if not addresses:
         _LOGGER.info("No IPv4 address to announce: add the brain by its URL")

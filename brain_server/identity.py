@@ -3,11 +3,11 @@
 import logging
 import re
 import secrets
-import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .errors import StartupError
+from .private_files import write_private
 
 _LOGGER = logging.getLogger(__name__)
 # The characters of a bearer token (RFC 6750), and enough of them to resist guessing.
@@ -39,10 +39,12 @@ def load_identity(folder: Path) -> Identity:
 
 def _read_or_make(path: Path) -> str:
     if not path.exists():
-        # A temporary file has mode 600 from the start, and appears only when whole.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as draft:
-            draft.write(secrets.token_hex(16))
-        Path(draft.name).replace(path)
+        write_private(path, secrets.token_hex(16))
+    return read_secret(path)
+
+
+def read_secret(path: Path) -> str:
+    """Return the id or the token in a file, or raise `StartupError`."""
     value = path.read_text("utf-8-sig", errors="replace").strip()
     if not _WELL_FORMED.fullmatch(value):
         raise StartupError(

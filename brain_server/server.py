@@ -11,9 +11,10 @@ from pathlib import Path
 from aiohttp import web
 
 from .api import create_app
-from .chat import Chat, build_chat
+from .chat import Chat
+from .chat.assembly import build_chat_and_choice
 from .config import Config
-from .discovery import announce
+from .discovery import Announce
 from .errors import StartupError
 from .identity import Identity
 from .scene import Scene
@@ -32,7 +33,7 @@ async def serve(
     data_dir: Path,
     address: tuple[str, int],
     *,
-    mdns: bool,
+    announce: Announce | None,
 ) -> None:
     """Answer requests until SIGINT or SIGTERM, while the first models warm up."""
     stop = asyncio.Event()
@@ -42,12 +43,20 @@ async def serve(
 
     hearing = build_hearing(config.stt, config.hearing)
     speaking = build_speaking(config.tts)
-    chat, chat_tried = build_chat(config, data_dir), asyncio.Event()
+    chat, choice = build_chat_and_choice(config, data_dir)
+    chat_tried = asyncio.Event()
     vision = Vision(config.sight, data_dir)
     faculties = Faculties(hearing, chat, speaking)
     faculties.new_voice_detector()  # Loads its small model before any turn can.
     runner = web.AppRunner(
-        create_app(identity, faculties, vision, Scene(data_dir), chat_tried),
+        create_app(
+            identity,
+            faculties,
+            vision,
+            Scene(data_dir),
+            choice=choice,
+            chat_tried=chat_tried,
+        ),
         access_log=None,
         handler_cancellation=True,
         shutdown_timeout=SHUTDOWN_SECONDS,
@@ -67,8 +76,8 @@ async def serve(
                 group.create_task(chat.memory.warm_up()),
                 group.create_task(_try_chat(chat, chat_tried)),
             ]
-            if mdns:
-                tasks.append(group.create_task(announce(identity.id, runner.addresses)))
+            if announce:
+                tasks.append(group.create_task(announce(identity, runner.addresses)))
             await stop.wait()
             for task in tasks:
                 task.cancel()

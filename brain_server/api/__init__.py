@@ -4,10 +4,12 @@ import asyncio
 
 from aiohttp import web
 
+from ..chat.choice import ModelChoice
 from ..identity import Identity
 from ..scene import Scene
 from ..turns.faculties import Faculties
 from ..vision import Vision
+from .chat_model import chat_model_routes
 from .contract import contract_routes
 from .guards import json_errors, limit_requests, require_token
 from .life import life_routes
@@ -19,11 +21,13 @@ from .tts import MAX_MESSAGE_BYTES, TtsRoutes
 from .vision import vision_routes
 
 
-def create_app(
+def create_app(  # noqa: PLR0913 - wired once
     identity: Identity,
     faculties: Faculties,
     vision: Vision,
     scene: Scene,
+    *,
+    choice: ModelChoice,
     chat_tried: asyncio.Event,
 ) -> web.Application:
     """Put every route behind the guards."""
@@ -42,6 +46,7 @@ def create_app(
             web.post("/tts", tts.speak),
             web.get("/tts/stream", tts.speak_stream),
             web.get("/link", LinkRoutes(faculties, scene).link),
+            *chat_model_routes(choice),
             *contract_routes(chat, scene),
             *life_routes(chat),
             *memory_routes(chat.memory),

@@ -13,7 +13,13 @@ from ..errors import StartupError
 from ..life import Life
 from ..memory import Memory
 from .budget import PERSONA
-from .config import AnthropicEntry, ChatEntry, OpenAiEntry, SubscriptionEntry
+from .choice import ModelChoice
+from .config import (
+    AnthropicEntry,
+    ChatEntry,
+    EndpointEntry,
+    SubscriptionEntry,
+)
 from .engine import CONTEXT_TOKENS, ChatEngine
 from .fallback import EngineList
 from .prompts import DEFAULT_PERSONA
@@ -27,6 +33,11 @@ if TYPE_CHECKING:
 
 def build_chat(config: Config, data_dir: Path) -> Chat:
     """Return the chat, or raise `StartupError`. Call it before serving: it blocks."""
+    return build_chat_and_choice(config, data_dir)[0]
+
+
+def build_chat_and_choice(config: Config, data_dir: Path) -> tuple[Chat, ModelChoice]:
+    """Return the chat, and the means to change its first model while it runs."""
     mcp_servers = []
     for number, entry in enumerate(config.mcp):
         from .mcp_server import McpServer
@@ -46,19 +57,23 @@ def build_chat(config: Config, data_dir: Path) -> Chat:
         role: build_engines(getattr(config, role), role, record, config.context_tokens)
         for role in ("chat", "memory", "vision")
     }
+    choice = ModelChoice(
+        data_dir, roles["chat"], partial(_metered, role="chat", on_usage=record)
+    )
     clock = Clock(config.time_zone)
     memory = Memory(
         config.remembering, data_dir, model=roles["memory"] or None, now=clock.now
     )
-    return Chat(
+    chat = Chat(
         config,
-        persona=_read_persona(config, data_dir),
+        persona=read_persona(config, data_dir),
         roles=roles,
         memory=memory,
         life=Life(memory, clock, data_dir),
         clock=clock,
         mcp_servers=mcp_servers,
     )
+    return chat, choice
 
 
 def build_engines(
@@ -68,33 +83,45 @@ def build_engines(
     context_tokens: int = CONTEXT_TOKENS,
 ) -> EngineList:
     """Return a role's engines, each of which reports what its requests cost."""
+    engines = [_metered(entry, role, on_usage) for entry in entries]
+    return EngineList(engines, context_tokens, [*map(key_of, entries)])
 
+
+def key_of(entry: ChatEntry | EndpointEntry) -> str | None:
+    """Return an entry's secret, if it has one."""
+    return entry.api_key if isinstance(entry, EndpointEntry) else None
+
+
+def _metered(
+    entry: ChatEntry | EndpointEntry, role: str, on_usage: OnUsage
+) -> ChatEngine:
     def report(model: str, tokens: Tokens) -> None:
         on_usage(Usage(role, model, tokens.input, tokens.cached, tokens.output))
 
-    engines = [*map(_engine, entries)]
-    for engine in engines:
-        engine.spent = partial(report, engine.model)
-    return EngineList(engines, context_tokens)
+    engine = build_engine(entry)
+    engine.spent = partial(report, engine.model)
+    return engine
 
 
-def _engine(entry: ChatEntry) -> ChatEngine:
+def build_engine(entry: ChatEntry | EndpointEntry) -> ChatEngine:
+    """Return an entry's engine, which its caller must close."""
     match entry:
-        case OpenAiEntry():
-            from .openai_engine import OpenAiEngine
-
-            return OpenAiEngine(entry)
         case AnthropicEntry():
             from .anthropic_engine import AnthropicEngine
 
             return AnthropicEngine(entry)
+        case EndpointEntry():
+            from .openai_engine import OpenAiEngine
+
+            return OpenAiEngine(entry)
         case SubscriptionEntry():
             from .subscription_engine import SubscriptionEngine
 
             return SubscriptionEngine(entry)
 
 
-def _read_persona(config: Config, data_dir: Path) -> str:
+def read_persona(config: Config, data_dir: Path) -> str:
+    """Return the character's description, or raise `StartupError`."""
     found = (data_dir / name for name in ("persona.md", "persona.txt"))
     if not (file := config.persona or next(filter(Path.exists, found), None)):
         return DEFAULT_PERSONA

@@ -134,6 +134,9 @@ def _endpoints(options: dict[Any, Any]) -> dict[str, EngineKind]:
     }
 
 
+_CHAT_ENDPOINTS = _endpoints({"tools": Msg(bool, "use true or false")})
+# What may be chosen over the network: never an engine that runs a program.
+CHOSEN_ENTRY = probatio.Schema(role("chat", _CHAT_ENDPOINTS))
 _ALLOWED_TOOLS = {"tools": Msg([str], 'use a list of names, such as ["search"]')}
 _REMOTE_MCP = table(
     "[[mcp]] with a url",
@@ -171,11 +174,7 @@ CHAT_SCHEMA: dict[Any, Any] = {
     "help_line": Msg(
         Match(r"\S.{0,299}\Z"), 'use one short sentence, such as "Call 116 123."'
     ),
-    "chat": role(
-        "chat",
-        _endpoints({"tools": Msg(bool, "use true or false")})
-        | {"subscription": _SUBSCRIPTION},
-    ),
+    "chat": role("chat", _CHAT_ENDPOINTS | {"subscription": _SUBSCRIPTION}),
     "memory": role("memory", _endpoints({}) | {"subscription": _SUBSCRIPTION}),
     "vision": role("vision", _endpoints({})),
     "mcp": entries("mcp", _mcp_entry),

@@ -4,16 +4,19 @@ import asyncio
 import logging
 import re
 import time
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
+from http import HTTPStatus
+from typing import Any
+from weakref import WeakKeyDictionary
 
 from ..errors import EngineError
 from .cues import CueReader
 from .engine import CONTEXT_TOKENS, Call, ChatEngine, Prompt, RefusalError
 from .prompts import TRIAL, after_actions
 from .tools import Toolbox
-from .types import Cue, Words
+from .types import Cue, ToolSpec, Words
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -28,20 +31,40 @@ _MAX_REASON_CHARACTERS = 300
 WHOLE_TEXT_SECONDS = 180
 _MAX_WHOLE_CHARACTERS = 50_000
 _REASONING = re.compile(r"<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
+_TRIAL_TOOL = ToolSpec("GetTime", "Tell the time", {"type": "object", "properties": {}})
+KEY_REFUSED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
 
 
 class EngineList:
     """Engines in the user's order, but for those that have just failed."""
 
     def __init__(
-        self, engines: Sequence[ChatEngine], context_tokens: int = CONTEXT_TOKENS
+        self,
+        engines: Sequence[ChatEngine],
+        context_tokens: int = CONTEXT_TOKENS,
+        keys: Sequence[str | None] = (),
     ) -> None:
-        self.engines = engines
+        self.engines = self._listed = engines
+        self._keys = keys
+        self._first_key: str | None = None
+        self._retired: list[ChatEngine] = []
         self.context_tokens = context_tokens
-        self._rests_until = dict.fromkeys(engines, 0.0)
+        self._rests_until = WeakKeyDictionary[ChatEngine, float]()
 
     def __bool__(self) -> bool:
         return bool(self.engines)
+
+    def put_first(self, engine: ChatEngine | None, key: str | None) -> None:
+        """Have one engine, or none, go before those that the list began with."""
+        self.engines = [engine, *self._listed] if engine else self._listed
+        self._first_key = key
+
+    async def replace_first(self, engine: ChatEngine | None, key: str | None) -> None:
+        """Likewise. The old one may be in mid-reply, so the next change closes it."""
+        closing = self._retired
+        self._retired = [each for each in self.engines if each not in self._listed]
+        self.put_first(engine, key)
+        await asyncio.gather(*(each.close() for each in closing))
 
     async def try_out(self) -> None:
         """Give each engine a real turn, which opens its connection, and log the end."""
@@ -87,11 +110,15 @@ class EngineList:
 
     async def close(self) -> None:
         """Release every engine."""
-        await asyncio.gather(*(engine.close() for engine in self.engines))
+        await asyncio.gather(
+            *(each.close() for each in (*self.engines, *self._retired))
+        )
 
     def _in_order(self) -> list[ChatEngine]:
         now = time.monotonic()
-        return sorted(self.engines, key=lambda each: self._rests_until[each] > now)
+        return sorted(
+            self.engines, key=lambda each: self._rests_until.get(each, 0) > now
+        )
 
     def _rest(self, engine: ChatEngine, error: EngineError) -> str:
         self._rests_until[engine] = time.monotonic() + REST_SECONDS
@@ -100,21 +127,37 @@ class EngineList:
 
     async def _try_out(self, engine: ChatEngine) -> None:
         try:
-            async for _ in _attempt(
-                engine, TRIAL, Toolbox(), max(engine.timeout, TRIAL_SECONDS)
-            ):
-                pass
+            await try_engine(engine)
         except EngineError as error:
-            # Only here is the vendor's reason safe to log: the words were ours.
-            reason = error.reason if isinstance(error, RefusalError) else ""
-            _LOGGER.warning(
-                "Trial turn: %s %s. %s",
-                engine.name,
-                error,
-                reason[:_MAX_REASON_CHARACTERS],
-            )
+            keys = [*self._keys, self._first_key]
+            _LOGGER.warning("Trial turn: %s", explain_trial(engine, error, keys))
         else:
             _LOGGER.info("Trial turn: %s answers", engine.name)
+
+
+async def try_engine(engine: ChatEngine, seconds: float = TRIAL_SECONDS) -> None:
+    """Take a real turn, with a tool on offer as in any, or raise `EngineError`."""
+    toolbox = Toolbox([(_TRIAL_TOOL, _tell_time)])
+    prompt = _fitted(replace(TRIAL, tools=toolbox.specs), engine, toolbox)
+    async for _ in _attempt(engine, prompt, toolbox, max(engine.timeout, seconds)):
+        pass
+
+
+def explain_trial(
+    engine: ChatEngine, error: EngineError, keys: Iterable[str | None]
+) -> str:
+    """Say why a trial failed, with the vendor's reason: the words in it are ours."""
+    # A vendor that refuses a key may quote a part of it.
+    reason = ""
+    if isinstance(error, RefusalError) and error.status not in KEY_REFUSED:
+        reason = error.reason
+    for key in filter(None, keys):
+        reason = reason.replace(key, "***")
+    return f"{engine.name} {error}. {reason[:_MAX_REASON_CHARACTERS]}".strip()
+
+
+async def _tell_time(_name: str, _arguments: dict[str, Any]) -> str:
+    return time.strftime("%H:%M")
 
 
 def _fitted(prompt: Prompt, engine: ChatEngine, toolbox: Toolbox) -> Prompt:

@@ -8,16 +8,20 @@ from homeassistant.config_entries import ConfigEntry
 from homeassistant.const import CONF_TOKEN, CONF_URL
 from homeassistant.core import HomeAssistant
 from homeassistant.exceptions import ConfigEntryAuthFailed
+from homeassistant.helpers import device_registry as dr
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from homeassistant.helpers.dispatcher import async_dispatcher_send
 from homeassistant.helpers.update_coordinator import DataUpdateCoordinator, UpdateFailed
+from homeassistant.loader import async_get_loaded_integration
 from homeassistant.util.signal_type import SignalType
 
 from .brain import BrainAuthError, BrainClient, BrainError, BrainInfo, BrainLink
+from .brain.info import BrainVersionError
 from .brain.life import LifeClient
 from .brain.link import RequestHandler
 from .const import CONF_INFO, DOMAIN
 from .inner_state import InnerStateCoordinator
+from .issues import set_issue
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -61,6 +65,20 @@ class BrainCoordinator(DataUpdateCoordinator[BrainInfo]):
         )
         self.life = InnerStateCoordinator(hass, entry, LifeClient(session, url, token))
         self.data = BrainInfo.from_dict(entry.data[CONF_INFO])
+        self._own_version = str(async_get_loaded_integration(hass, DOMAIN).version)
+        entry.async_on_unload(lambda: self._compare_version(self._own_version))
+
+    def _compare_version(self, version: str) -> None:
+        """Keep an issue open while the two, which are released together, differ."""
+        set_issue(
+            self.hass,
+            "brain_version",
+            self.config_entry.entry_id,
+            present=version != self._own_version,
+            name=self.config_entry.title,
+            brain_version=version,
+            own_version=self._own_version,
+        )
 
     def _link_changed(self) -> None:
         async_dispatcher_send(self.hass, LINK_CHANGED)
@@ -78,13 +96,19 @@ class BrainCoordinator(DataUpdateCoordinator[BrainInfo]):
                 translation_domain=DOMAIN, translation_key="brain_token"
             ) from error
         except BrainError as error:
+            if isinstance(error, BrainVersionError):
+                self._compare_version(error.version)
             raise UpdateFailed(
                 translation_domain=DOMAIN,
                 translation_key="brain_failed",
                 translation_placeholders={"cause": str(error)},
                 retry_after=RETRY_SECONDS,
             ) from error
+        self._compare_version(info.version)
         if info != self.data:
+            devices, entry_id = dr.async_get(self.hass), self.config_entry.entry_id
+            for device in dr.async_entries_for_config_entry(devices, entry_id):
+                devices.async_update_device(device.id, sw_version=info.version)
             data = self.config_entry.data | {CONF_INFO: info.as_dict()}
             self.hass.config_entries.async_update_entry(self.config_entry, data=data)
         return info

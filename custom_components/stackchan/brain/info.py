@@ -6,6 +6,14 @@ from typing import Any, Self
 from .errors import BrainError
 
 
+class BrainVersionError(BrainError):
+    """A brain answered, but in a form that this version cannot read."""
+
+    def __init__(self, version: str) -> None:
+        super().__init__("The brain is of another version")
+        self.version = version
+
+
 @dataclass(frozen=True)
 class BrainVoice:
     """A voice that the brain can speak with."""
@@ -37,6 +45,8 @@ class BrainInfo:
                 return cls(
                     brain_id, version, tuple(languages), tuple(map(_voice, voices))
                 )
+            case {"id": str(), "version": str(version), "models": list()}:
+                raise BrainVersionError(version)
         raise BrainError("The answer does not describe a Stack-chan brain")
 
     def as_dict(self) -> dict[str, Any]:

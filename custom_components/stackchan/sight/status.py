@@ -12,6 +12,7 @@ from ..brain import BrainError
 from ..brain.vision import LayerState, VisionStatus
 from ..brain_coordinator import LINK_CHANGED, linked_brain
 from ..const import DOMAIN
+from ..issues import set_issue
 from ..layer import Layer
 from .brain import vision_client
 from .options import Options
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
     from ..coordinator import RobotCoordinator
 
 POLL_SECONDS = 15.0
+# One lost photo is Wi-Fi. So many in a row are a fault.
+FAILED_PHOTOS = 3
 
 
 class Status(StrEnum):
@@ -44,6 +47,7 @@ class StatusKeeper(Layer[Status]):
         super().__init__(robot, Status.OFF)
         self._models: VisionStatus | None = None
         self._camera_works = True
+        self._failed_photos = 0
         self._reachable = False
         self._issues: set[str] = set()
         self._asking: asyncio.Task[None] | None = None
@@ -83,6 +87,17 @@ class StatusKeeper(Layer[Status]):
         """Take the outcome of the latest photo."""
         self._camera_works = works
         self._conclude()
+
+    def note_photo(self, *, taken: bool) -> None:
+        """Keep an issue open while a connected robot delivers no photos."""
+        self._failed_photos = 0 if taken else self._failed_photos + 1
+        set_issue(
+            self.hass,
+            "camera_failing",
+            self.robot.mac,
+            present=self._failed_photos >= FAILED_PHOTOS,
+            name=self.robot.display_name,
+        )
 
     def report(self, key: str, problem: object) -> None:
         """Keep a repair issue open for as long as there is a problem."""
@@ -134,6 +149,7 @@ class StatusKeeper(Layer[Status]):
             await asyncio.sleep(POLL_SECONDS)
 
     def _withdraw_issues(self) -> None:
+        self.note_photo(taken=True)
         for key in set(self._issues):
             self.report(key, None)
 
