@@ -52,9 +52,6 @@ async def show(api, *cards):
 
 
 async def test_card_and_automations(tmp_path, page):
-    (folder := tmp_path / "home-assistant").mkdir()
-    config = (ROOT / "demo" / "configuration.yaml").read_text()
-    (folder / "configuration.yaml").write_text(f"{config}\nwebhook jobs:\n")
     hosts, errors = set(), []
     page.on("request", lambda request: hosts.add(URL(request.url).host))
     page.on("pageerror", lambda error: errors.append(f"{error} {error.stack}"))

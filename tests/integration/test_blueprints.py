@@ -4,7 +4,6 @@ import asyncio
 import json
 import re
 import shutil
-import time
 from pathlib import Path
 
 import aiohttp
@@ -27,9 +26,7 @@ AWKWARD = ["{{ 6 * 7 }}", "1.50", "None", "[1,2]", 'a_b *c <b> it\'s "d" \\n 好
 
 
 @pytest.fixture
-async def robot(clock, home, monkeypatch):
-    # Entities would stamp their states with the real date.
-    monkeypatch.setattr("homeassistant.helpers.entity.timer", time.time)
+async def robot(clock, home):
     return await home.pair()
 
 

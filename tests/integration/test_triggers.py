@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import time
 from pathlib import Path
 
 import pytest
@@ -19,9 +18,7 @@ MINUTE = 60
 
 
 @pytest.fixture
-async def robot(clock, home, monkeypatch):
-    # Entities would stamp their states with the real date.
-    monkeypatch.setattr("homeassistant.helpers.entity.timer", time.time)
+async def robot(clock, home):
     return await home.pair()
 
 
