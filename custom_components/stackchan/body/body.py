@@ -11,7 +11,6 @@ from ..robot import (
     DARK_RING,
     Face,
     Feature,
-    McpRobot,
     Output,
     Pose,
     Profile,
@@ -80,7 +79,7 @@ class Body:
         )
         self.blinking = Arbiter(
             resting=False,
-            send=_set_blinking,
+            send=lambda robot, enabled: robot.set_blinking(enabled=enabled),
             allowed=lambda: self.policy.may_act_unprompted,
         )
         self.blinking.hold("alive", Priority.RESTING, value=True)
@@ -278,9 +277,3 @@ class Body:
         """Whether to leave a factory robot its own status light, the first LED."""
         unused = self.policy.may_light and self.leds.wanted()[0] == DARK_RING
         return unused and not self._profile.firmware.stays_connected
-
-
-async def _set_blinking(robot: Robot, enabled: bool) -> None:  # noqa: FBT001 - a value
-    # The factory firmware blinks by itself.
-    if isinstance(robot, McpRobot):
-        await robot.set_blinking(enabled=enabled)
