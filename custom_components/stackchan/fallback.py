@@ -10,6 +10,8 @@ from homeassistant.const import ATTR_ENTITY_ID, Platform
 from homeassistant.core import HomeAssistant, split_entity_id
 from homeassistant.exceptions import HomeAssistantError
 
+from .unrecorded import Unrecorded
+
 _LOGGER = logging.getLogger(__name__)
 
 CALL_SECONDS = 30.0
@@ -54,7 +56,9 @@ async def _async_call(
         return False
     try:
         async with asyncio.timeout(CALL_SECONDS):
-            await hass.services.async_call(*action, data, blocking=True)
+            await hass.services.async_call(
+                *action, data, blocking=True, context=Unrecorded()
+            )
     except (HomeAssistantError, probatio.Invalid, TimeoutError) as error:
         _LOGGER.warning("The fallback %s failed (%s)", target, type(error).__name__)
         return False

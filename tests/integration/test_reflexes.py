@@ -5,6 +5,7 @@ import itertools
 import json
 import random
 import time
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -316,10 +317,13 @@ async def test_shaking_centres_the_head_with_hysteresis(home):
     robot = mcp.robot
     await mcp.act("look", yaw=60)
     await asyncio.sleep(20)
-    robot.shake(1.4)  # A knock.
-    await asyncio.sleep(20)
-    assert abs(robot.yaw - 60) < 3
     changes = async_capture_events(home.hass, EVENT_STATE_CHANGED)
+    link = mcp.entry.runtime_data.robot
+    knock = [3 * await link.read_acceleration()]
+    with patch.object(link, "read_acceleration", side_effect=knock) as read:
+        await mcp.until(lambda: read.called)
+    await asyncio.sleep(20)
+    assert changes == []
 
     robot.shake(200)
     await mcp.until(lambda: mcp.state("shaking") == "on", timeout=60)

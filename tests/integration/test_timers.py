@@ -5,10 +5,14 @@ import asyncio
 import pytest
 from homeassistant.components import assist_pipeline, persistent_notification
 from homeassistant.components.intent.const import TIMER_DATA
+from homeassistant.const import EVENT_CALL_SERVICE
 from homeassistant.exceptions import ServiceValidationError
 from homeassistant.helpers import intent
 from homeassistant.util import dt as dt_util
-from pytest_homeassistant_custom_component.common import async_mock_service
+from pytest_homeassistant_custom_component.common import (
+    async_capture_events,
+    async_mock_service,
+)
 
 from custom_components.stackchan.body import Audience
 from custom_components.stackchan.voice.outbox import MAX_WAITING
@@ -86,13 +90,15 @@ async def test_a_timer_is_set_by_voice_through_assist(home, device):
     assert seconds_left(device) == pytest.approx(600, abs=5)
 
 
-async def test_a_timer_that_nobody_answers_stops_and_is_passed_on(mcp, phone):
+async def test_a_timer_that_nobody_answers_stops_and_is_passed_on(home, mcp, phone):
     await mcp.configure("timers", timer_notifier="notify.phone")
     await tell(mcp, "HassStartTimer", minutes=1, seconds=30, name="secret")
+    mcp.entry.runtime_data.set_audience(Audience.GUEST)
+    calls = async_capture_events(home.hass, EVENT_CALL_SERVICE)
     await asyncio.sleep(220)
-    assert [call.data["message"] for call in phone] == [
-        "The 1 minute 30 second timer is done."
-    ]
+    assert home.voice.texts == ["The 1 minute 30 second timer is done."]
+    assert [call.data["message"] for call in phone] == ["The secret timer is done."]
+    assert "secret" not in str([call.data for call in calls])
     assert not mcp.robot.speaker.playing
 
 
@@ -167,12 +173,11 @@ async def test_an_overdue_timer_waits_for_a_robot_that_has_backed_off(home):
     await mcp.until(lambda: home.voice.texts == ["The 1 minute timer is done."], 70)
 
 
-async def test_a_full_outbox_does_not_lose_a_timer(mcp, phone):
-    await mcp.configure("timers", timer_notifier="notify.phone")
+async def test_a_timer_rings_past_a_full_outbox(home, mcp):
     for _ in range(MAX_WAITING):
         await mcp.say(wait_for_presence=True)
     await tell(mcp, "HassStartTimer", seconds=1)
-    await mcp.until(lambda: phone, 150)
+    await mcp.until(lambda: home.voice.texts == ["The 1 second timer is done."])
 
 
 @pytest.mark.parametrize("mode", ["voice", "silent", "off"])

@@ -73,12 +73,11 @@ class Alarm(Reflex[bool]):
 
     async def _ring(self, timer: Timer) -> None:
         """Return once it is clear that nobody is going to answer."""
-        text = _sentence(timer, timer.name)
         self.body.express(Face.SURPRISED)
-        if not await self._play(text, BELL):
+        if not await self._play(self._spoken(timer), BELL):
             return
         self._has_rung = True
-        await self._play(text)
+        await self._play(self._spoken(timer))
         with suppress(TimeoutError):
             async with asyncio.timeout(RING_SECONDS):
                 while await self._play("", BELL):
@@ -91,13 +90,15 @@ class Alarm(Reflex[bool]):
             return outcome is Outcome.SPOKEN
         return False
 
+    def _spoken(self, timer: Timer) -> str:
+        return _sentence(timer, None if self.body.policy.has_guest else timer.name)
+
     async def _fall_back(self, timer: Timer, *, aloud: bool) -> None:
-        # Without its name, as the recorder keeps what an action is called with.
-        hass, text = self.hass, _sentence(timer, None)
+        hass, text = self.hass, _sentence(timer, timer.name)
         speaker, notifier = self.tuning.timer_speaker, self.tuning.timer_notifier
         ways = [fallback.async_notify(hass, notifier, text)] if notifier else []
         if speaker and aloud and self.body.policy.may_sound:
-            ways.append(fallback.async_speak(hass, speaker, text))
+            ways.append(fallback.async_speak(hass, speaker, self._spoken(timer)))
         if not any(await asyncio.gather(*ways)):
             persistent_notification.async_create(hass, text, self.robot.display_name)
 
