@@ -30,7 +30,6 @@ from .chat import async_chat
 from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT
 from .coordinator import RobotCoordinator
 from .errors import mistake
-from .life import actions as life
 from .memory import actions as memory
 from .reflexes import actions as reflexes
 from .robot import PITCH_RANGE, YAW_RANGE, Feature
@@ -121,7 +120,6 @@ ACTIONS = {
     "listen": Action(_listen, {"armed": FLAG}),
     "demo": Action(_demo, {}),
     **avatars.ACTIONS,
-    **life.ACTIONS,
     **memory.ACTIONS,
     **reflexes.ACTIONS,
     **sight.ACTIONS,

@@ -1,5 +1,0 @@
-"""The actions of life."""
-
-from ..action import Action
-
-ACTIONS: dict[str, Action] = {}
