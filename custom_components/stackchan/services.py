@@ -24,7 +24,6 @@ from homeassistant.util.json import JsonObjectType
 
 from . import fallback
 from .action import EXPIRY, FLAG, MESSAGE, Action, Field, choice, number, text
-from .avatars import actions as avatars
 from .body import Gesture
 from .chat import async_chat
 from .const import CONF_KIND, DOMAIN, KIND_BRAIN, KIND_ROBOT
@@ -119,7 +118,6 @@ ACTIONS = {
     ),
     "listen": Action(_listen, {"armed": FLAG}),
     "demo": Action(_demo, {}),
-    **avatars.ACTIONS,
     **memory.ACTIONS,
     **reflexes.ACTIONS,
     **sight.ACTIONS,

@@ -1,5 +1,0 @@
-"""The actions of avatars."""
-
-from ..action import Action
-
-ACTIONS: dict[str, Action] = {}
