@@ -369,7 +369,7 @@ async def test_it_outlasts_a_gateway_that_is_late_empty_or_has_a_new_token(
 async def test_a_robot_moves_behind_a_gateway_and_back_with_its_entities(home, gateway):
     device = await home.pair(Firmware.MCP)
     robot, face = device.robot, device.entities["face"]
-    direct = dict(robot.nvs)
+    direct, old_code = dict(robot.nvs), robot.pairing_code
     await gateway.start()
     robot.nvs |= {
         "url": f"ws://127.0.0.1:{gateway.robot_port}/",
@@ -386,7 +386,7 @@ async def test_a_robot_moves_behind_a_gateway_and_back_with_its_entities(home, g
 
     robot.nvs.update(direct)
     robot.drop_connection()
-    await robot.until(home.discovered)
+    await robot.until(lambda: robot.pairing_code != old_code and home.discovered())
     result = await home.submit(home.discovered()[0], code=robot.pairing_code)
     assert result["reason"] == "paired_again"
     await device.until(lambda: "avatar" in device.entities)
