@@ -46,8 +46,7 @@ class Database:
         try:
             reason = await asyncio.wrap_future(self._writing.submit(self._open))
         except (sqlite3.Error, OSError) as error:
-            reason = _DAMAGED if _is_damage(error) else _advice("opened", error)
-            reason += "" if _is_damage(error) else ", then restart the brain"
+            reason = why_not_opened(error)
         self.refusal = None
         if reason:
             self._refuse(reason)
@@ -111,7 +110,7 @@ class Database:
         with closing(
             sqlite3.connect(f"{self._file.as_uri()}?mode={mode}", uri=True)
         ) as db:
-            if reason := _objection(db):
+            if reason := objection(db):
                 return reason
         for thread in (self._writing, self._reading):
             db = self._connections[thread] = sqlite3.connect(
@@ -140,7 +139,15 @@ def _is_empty(db: Db) -> bool:
     return not db.execute("SELECT 1 FROM sqlite_schema").fetchone()
 
 
-def _objection(db: Db) -> str | None:
+def why_not_opened(error: Exception) -> str:
+    """Return what an error in opening says about the file, and what to do."""
+    if _is_damage(error):
+        return _DAMAGED
+    return f"{_advice('opened', error)}, then restart the brain"
+
+
+def objection(db: Db) -> str | None:
+    """Return why a file must not be written to, if it must not."""
     (version,) = db.execute("PRAGMA user_version").fetchone()
     if version > VERSION:
         return (
