@@ -28,14 +28,10 @@ CONFIG_SCHEMA = cv.config_entry_only_config_schema(DOMAIN)
 PLATFORMS = {
     KIND_BRAIN: [
         Platform.BINARY_SENSOR,
-        Platform.BUTTON,
         Platform.CONVERSATION,
         Platform.EVENT,
-        Platform.NUMBER,
-        Platform.SELECT,
         Platform.SENSOR,
         Platform.STT,
-        Platform.SWITCH,
         Platform.TODO,
         Platform.TTS,
     ],
@@ -53,7 +49,6 @@ PLATFORMS = {
         Platform.SELECT,
         Platform.SENSOR,
         Platform.SWITCH,
-        Platform.TODO,
     ],
 }
 

@@ -7,10 +7,13 @@ from homeassistant.const import EntityCategory
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
+from .brain_coordinator import BrainConfigEntry, BrainCoordinator
 from .coordinator import RobotConfigEntry
 from .entity import RobotBinarySensor, RobotBinarySensorDescription, supported
-from .parts import entities_of_parts, is_robot
+from .memory import entities as memory
+from .reflexes import entities as reflexes
 from .robot import Feature
+from .sight import entities as sight
 
 PARALLEL_UPDATES = 0
 
@@ -40,14 +43,17 @@ DIAGNOSTICS = (
 
 async def async_setup_entry(
     hass: HomeAssistant,
-    entry: RobotConfigEntry,
+    entry: RobotConfigEntry | BrainConfigEntry,
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the binary sensors."""
-    async_add_entities(entities_of_parts(entry, "binary_sensors"))
-    if not is_robot(entry):
-        return
     coordinator = entry.runtime_data
+    if isinstance(coordinator, BrainCoordinator):
+        async_add_entities(memory.brain_binary_sensors(coordinator))
+        return
+    async_add_entities(
+        [*reflexes.binary_sensors(coordinator), *sight.binary_sensors(coordinator)]
+    )
     async_add_entities(
         RobotBinarySensor(coordinator, each)
         for each in supported(coordinator, DIAGNOSTICS)

@@ -1,18 +1,21 @@
 """The buttons."""
 
-from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .parts import entities_of_parts
+from .coordinator import RobotConfigEntry
+from .reflexes import entities as reflexes
+from .sight import entities as sight
 
 PARALLEL_UPDATES = 0
 
 
 async def async_setup_entry(
     hass: HomeAssistant,
-    entry: ConfigEntry,
+    entry: RobotConfigEntry,
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the buttons."""
-    async_add_entities(entities_of_parts(entry, "buttons"))
+    async_add_entities(
+        [*reflexes.buttons(entry.runtime_data), *sight.buttons(entry.runtime_data)]
+    )

@@ -9,10 +9,13 @@ from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .body.decisions import ModeDecision
+from .brain_coordinator import BrainConfigEntry, BrainCoordinator
 from .coordinator import RobotConfigEntry
 from .entity import RobotEntity
-from .parts import entities_of_parts, is_robot
+from .life import entities as life
+from .reflexes import entities as reflexes
 from .robot import Feature
+from .sight import entities as sight
 from .signals import Said, Touch, TouchKind, Waited
 
 PARALLEL_UPDATES = 0
@@ -31,14 +34,15 @@ DECISION = EventEntityDescription(
 
 async def async_setup_entry(
     hass: HomeAssistant,
-    entry: RobotConfigEntry,
+    entry: RobotConfigEntry | BrainConfigEntry,
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the event entities."""
-    async_add_entities(entities_of_parts(entry, "events"))
-    if not is_robot(entry):
-        return
     coordinator = entry.runtime_data
+    if isinstance(coordinator, BrainCoordinator):
+        async_add_entities(life.brain_events(coordinator))
+        return
+    async_add_entities([*reflexes.events(coordinator), *sight.events(coordinator)])
     async_add_entities(
         [
             ReplyEvent(coordinator, REPLY),

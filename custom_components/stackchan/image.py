@@ -1,18 +1,21 @@
 """The images."""
 
-from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .parts import entities_of_parts
+from .avatars import entities as avatars
+from .coordinator import RobotConfigEntry
+from .sight import entities as sight
 
 PARALLEL_UPDATES = 0
 
 
 async def async_setup_entry(
     hass: HomeAssistant,
-    entry: ConfigEntry,
+    entry: RobotConfigEntry,
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the images."""
-    async_add_entities(entities_of_parts(entry, "images"))
+    async_add_entities(
+        [*avatars.images(entry.runtime_data), *sight.images(entry.runtime_data)]
+    )

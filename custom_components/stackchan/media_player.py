@@ -1,5 +1,6 @@
 """The robot's speaker as a media player."""
 
+from dataclasses import dataclass
 from typing import Any, override
 
 from homeassistant.components import media_source
@@ -17,7 +18,7 @@ from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .coordinator import RobotConfigEntry
-from .entity import RobotEntity
+from .entity import RobotEntity, RobotEntityDescription
 from .errors import mistake
 from .robot import Feature
 from .voice import Announcement
@@ -25,8 +26,16 @@ from .voice.media import is_playable, spoken_text
 
 PARALLEL_UPDATES = 0
 
-SPEAKER = MediaPlayerEntityDescription(
-    key="speaker", device_class=MediaPlayerDeviceClass.SPEAKER
+
+@dataclass(frozen=True, kw_only=True)
+class SpeakerDescription(RobotEntityDescription, MediaPlayerEntityDescription):
+    """It plays on through the rests between a timer's rings."""
+
+
+SPEAKER = SpeakerDescription(
+    key="speaker",
+    device_class=MediaPlayerDeviceClass.SPEAKER,
+    layer=lambda robot: robot.reflexes.alarm,
 )
 
 
@@ -61,11 +70,8 @@ class RobotSpeaker(RobotEntity, MediaPlayerEntity):
     @property
     @override
     def state(self) -> MediaPlayerState:
-        return (
-            MediaPlayerState.PLAYING
-            if self.coordinator.data.playing
-            else MediaPlayerState.IDLE
-        )
+        playing = self.coordinator.data.playing or self.coordinator.reflexes.alarm.data
+        return MediaPlayerState.PLAYING if playing else MediaPlayerState.IDLE
 
     @property
     @override
@@ -79,6 +85,7 @@ class RobotSpeaker(RobotEntity, MediaPlayerEntity):
 
     @override
     async def async_media_stop(self) -> None:
+        self.coordinator.reflexes.alarm.silence()
         self.coordinator.conversation.stop_playing()
 
     @override

@@ -15,7 +15,6 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .coordinator import RobotConfigEntry, RobotCoordinator
 from .entity import RobotEntity, RobotEntityDescription, supported
-from .parts import entities_of_parts, is_robot
 from .robot import PITCH_RANGE, YAW_RANGE, Feature
 
 PARALLEL_UPDATES = 0
@@ -75,9 +74,6 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the numbers."""
-    async_add_entities(entities_of_parts(entry, "numbers"))
-    if not is_robot(entry):
-        return
     coordinator = entry.runtime_data
     async_add_entities(
         RobotNumber(coordinator, each) for each in supported(coordinator, NUMBERS)

@@ -14,13 +14,14 @@ from homeassistant.const import EntityCategory
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
+from .avatars import entities as avatars
 from .body import LedMode, SceneMode
 from .const import DOMAIN
 from .coordinator import RobotConfigEntry, RobotCoordinator
 from .entity import RobotEntity, RobotEntityDescription, supported
-from .parts import entities_of_parts, is_robot
 from .robot import Face, Feature
 from .settings import BackendKind, MotionLevel, Settings
+from .sight import entities as sight
 
 PARALLEL_UPDATES = 0
 
@@ -71,10 +72,8 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the selects."""
-    async_add_entities(entities_of_parts(entry, "selects"))
-    if not is_robot(entry):
-        return
     coordinator = entry.runtime_data
+    async_add_entities([*avatars.selects(coordinator), *sight.selects(coordinator)])
     async_add_entities(
         [
             *(

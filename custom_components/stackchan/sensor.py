@@ -12,11 +12,16 @@ from homeassistant.const import PERCENTAGE, EntityCategory, UnitOfTime
 from homeassistant.core import HomeAssistant, callback
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
+from .avatars import entities as avatars
+from .brain_coordinator import BrainConfigEntry, BrainCoordinator
 from .coordinator import RobotConfigEntry
 from .entity import RobotEntity, RobotSensor, RobotSensorDescription, supported
-from .parts import entities_of_parts, is_robot
+from .life import entities as life
+from .memory import entities as memory
+from .reflexes import entities as reflexes
 from .robot import Feature
 from .robot.models import WIFI_SIGNALS
+from .sight import entities as sight
 
 PARALLEL_UPDATES = 0
 
@@ -57,14 +62,23 @@ LATENCY = SensorEntityDescription(
 
 async def async_setup_entry(
     hass: HomeAssistant,
-    entry: RobotConfigEntry,
+    entry: RobotConfigEntry | BrainConfigEntry,
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the sensors."""
-    async_add_entities(entities_of_parts(entry, "sensors"))
-    if not is_robot(entry):
-        return
     coordinator = entry.runtime_data
+    if isinstance(coordinator, BrainCoordinator):
+        async_add_entities(
+            [*life.brain_sensors(coordinator), *memory.brain_sensors(coordinator)]
+        )
+        return
+    async_add_entities(
+        [
+            *avatars.sensors(coordinator),
+            *reflexes.sensors(coordinator),
+            *sight.sensors(coordinator),
+        ]
+    )
     async_add_entities([LatencySensor(coordinator, LATENCY)])
     async_add_entities(
         RobotSensor(coordinator, each) for each in supported(coordinator, SENSORS)

@@ -10,8 +10,9 @@ from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
 from .coordinator import RobotConfigEntry
 from .entity import RobotEntity, RobotEntityDescription, supported
-from .parts import entities_of_parts, is_robot
+from .life import entities as life
 from .robot import Feature
+from .sight import entities as sight
 
 PARALLEL_UPDATES = 0
 
@@ -38,10 +39,8 @@ async def async_setup_entry(
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the switches."""
-    async_add_entities(entities_of_parts(entry, "switches"))
-    if not is_robot(entry):
-        return
     robot = entry.runtime_data
+    async_add_entities([*life.switches(robot), *sight.switches(robot)])
     async_add_entities(
         SettingSwitch(robot, each) for each in supported(robot, SWITCHES)
     )

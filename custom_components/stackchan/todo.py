@@ -1,18 +1,18 @@
 """The to-do lists."""
 
-from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant
 from homeassistant.helpers.entity_platform import AddConfigEntryEntitiesCallback
 
-from .parts import entities_of_parts
+from .brain_coordinator import BrainConfigEntry
+from .memory import entities as memory
 
 PARALLEL_UPDATES = 0
 
 
 async def async_setup_entry(
     hass: HomeAssistant,
-    entry: ConfigEntry,
+    entry: BrainConfigEntry,
     async_add_entities: AddConfigEntryEntitiesCallback,
 ) -> None:
     """Add the to-do lists."""
-    async_add_entities(entities_of_parts(entry, "todo_lists"))
+    async_add_entities(memory.brain_todo_lists(entry.runtime_data))

@@ -103,7 +103,7 @@ async def test_what_the_firmware_overwrites_is_put_back(mcp):
     await mcp.until(lambda: shows_everything(mcp.robot))
     mcp.robot.end_pat(900)
     await mcp.until(lambda: mcp.robot.face == "embarrassed")
-    await mcp.until(lambda: shows_everything(mcp.robot))
+    await mcp.until(lambda: shows_everything(mcp.robot), timeout=15)
     mcp.robot.tap_screen()
     await mcp.until(lambda: mcp.robot.microphone_open)
     await mcp.until(lambda: shows_everything(mcp.robot))

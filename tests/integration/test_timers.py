@@ -51,7 +51,7 @@ def seconds_left(device):
     return (end - dt_util.utcnow()).total_seconds()
 
 
-@pytest.mark.parametrize("silencer", ["pat", "button", "tap"])
+@pytest.mark.parametrize("silencer", ["pat", "button", "tap", "stop"])
 async def test_a_timer_rings_until_it_is_answered(home, mcp, phone, silencer):
     speaker = mcp.robot.speaker
     await mcp.configure("timers", timer_notifier="notify.phone")
@@ -67,6 +67,9 @@ async def test_a_timer_rings_until_it_is_answered(home, mcp, phone, silencer):
 
     if silencer == "pat":
         mcp.robot.end_pat(450)
+    elif silencer == "stop":
+        assert mcp.state("speaker") == "playing"
+        await mcp.call("speaker", "media_stop")
     elif silencer == "tap":
         mcp.robot.tap_screen()
     else:

@@ -19,7 +19,7 @@ from homeassistant.config_entries import (
 )
 from homeassistant.helpers import discovery_flow
 
-from ..const import CONF_TOKEN_HASH, DISCOVERED_MAC, DOMAIN
+from ..const import CONF_GATEWAY, CONF_TOKEN_HASH, DISCOVERED_MAC, DOMAIN
 from ..robot import Link, RobotError, identify
 from ..robot.transfers import AVATAR_PATH, PHOTO_PATH, bearer_token
 from .addresses import (
@@ -85,7 +85,10 @@ class Routes:
             coordinator.avatar.note_boot()
         elif mac is not None:
             self._hub.note_boot(mac)
-        if mac is not None and not (entry and entry.source == SOURCE_IGNORE):
+        elsewhere = entry and (
+            entry.source == SOURCE_IGNORE or CONF_GATEWAY in entry.data
+        )
+        if mac is not None and not elsewhere:
             self._follow_start(
                 request, mac, entry.title if entry else mac, websocket["url"]
             )
