@@ -19,10 +19,12 @@ class Recogniser:
     # So alike that a photo under a new name is more likely a mistake than a sibling.
     same_from: float
     notice: str | None = None
+    # By how much of a face's doubt it must be still less alike, to be a stranger's.
+    caution: float = 0
 
 
 RECOGNISERS = {
-    "dlib": Recogniser("dlib", 128, 0.928, 0.96, 0.97),
+    "dlib": Recogniser("dlib", 128, 0.928, 0.96, 0.97, caution=1),
     "insightface": Recogniser(
         "insightface",
         512,

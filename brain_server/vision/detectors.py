@@ -83,6 +83,9 @@ def _starts(length: int, tile: int) -> list[int]:
 class YuNet:
     """The second look: slower, but it finds small and turned faces."""
 
+    # Its score sinks below this with blur and noise, as a member's likeness does.
+    CLEAR_SCORE = 0.93
+
     def __init__(self) -> None:
         self._net = cv2.FaceDetectorYN.create(
             str(YUNET.find()), "", (320, 240), MIN_SCORE, _OVERLAP
@@ -94,7 +97,10 @@ class YuNet:
         self._net.setInputSize((width, height))
         _, rows = self._net.detect(cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR))
         found: Floats = np.array([] if rows is None else rows, np.float64)
-        return [Face(row[:4], float(row[14]), row[4:14].reshape(5, 2)) for row in found]
+        return [
+            Face(box, score, points.reshape(5, 2), max(0, self.CLEAR_SCORE - score))
+            for box, points, score in ((r[:4], r[4:14], float(r[14])) for r in found)
+        ]
 
 
 class Hog:

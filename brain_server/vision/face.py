@@ -1,7 +1,7 @@
 """A detected face, and what can be told from its points alone."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any, Self
 
@@ -29,6 +29,8 @@ class Face:
     box: Floats
     score: float
     points: Floats
+    # How far its score is below a clear face's, from a detector whose scores tell.
+    doubt: float = 0
 
     @classmethod
     def from_square(cls, box: Floats, score: float, points: Floats) -> Self:
@@ -47,12 +49,12 @@ class Face:
 
     def scaled(self, factor: float) -> Face:
         """Return this face in a picture that is `factor` times as large."""
-        return Face(self.box * factor, self.score, self.points * factor)
+        return replace(self, box=self.box * factor, points=self.points * factor)
 
     def moved(self, right: int, down: int) -> Face:
         """Return this face in a picture that extends further left and up."""
         step = np.array([right, down, 0, 0])
-        return Face(self.box + step, self.score, self.points + step[:2])
+        return replace(self, box=self.box + step, points=self.points + step[:2])
 
     def is_at(self, other: Face) -> bool:
         """Whether the middle of either box lies in the other."""

@@ -19,20 +19,6 @@ from .portrait import Flaw, Portrait, portray
 _LOGGER = logging.getLogger(__name__)
 MAX_FACES = 32
 MAX_VERDICTS = 8
-# Beside the person being enrolled, a face this much smaller is a passer-by.
-BYSTANDER_SHARE = 0.25
-
-_REFUSALS = {
-    Flaw.SMALL: (
-        Code.FACE_TOO_SMALL,
-        "The face is too small. Come closer, or crop the photo",
-    ),
-    Flaw.CUT_OFF: (Code.FACE_CUT_OFF, "The face is cut off by the photo's edge"),
-    Flaw.DARK: (Code.FACE_DARK, "The face is too dark. Turn on a light"),
-    Flaw.TURNED: (Code.FACE_TURNED, "The face is turned away. Look at the camera"),
-    Flaw.BLURRED: (Code.FACE_BLURRED, "The face is blurred. Hold still"),
-    Flaw.LOW_SCORE: (Code.FACE_UNCLEAR, "The face is unclear, or partly covered"),
-}
 
 type Model = Callable[[Portrait], Floats]
 
@@ -55,7 +41,8 @@ class Judge:
         name, similarity = self._nearest(self.describe(portrait))
         if name is None:
             return unsure("nobody_enrolled")
-        if similarity < self.recogniser.stranger_below:
+        allowance = self.recogniser.caution * face.doubt
+        if similarity < self.recogniser.stranger_below - allowance:
             return {"who": "stranger"}
         if similarity >= self.recogniser.owner_from:
             return {"who": "owner", "name": name, **self._expression(name, portrait)}
@@ -112,26 +99,6 @@ def survey(
         score = round(face.score, 3)
         faces.append({"box": _box(picture, face), "score": score, **verdict})
     return {"width": picture.width, "height": picture.height, "faces": faces}
-
-
-def sole_portrait(data: bytes, finder: Finder) -> Portrait:
-    """Return the one good face in a photo, or raise `VisionError`."""
-    pixels = decode(data).pixels
-    faces = finder.find(pixels, everyone=True)
-    if not faces:
-        raise VisionError(
-            Code.NO_FACE, "No face was found. Use a photo that shows one from the front"
-        )
-    count = sum(face.width >= BYSTANDER_SHARE * faces[0].width for face in faces)
-    if count > 1:
-        raise VisionError(
-            Code.SEVERAL_FACES,
-            f"There is more than one face ({count} faces). Crop to one person",
-        )
-    portrait = portray(pixels, faces[0])
-    if isinstance(portrait, Flaw):
-        raise VisionError(*_REFUSALS[portrait])
-    return portrait
 
 
 def _box(picture: Picture, face: Face) -> list[int]:

@@ -23,9 +23,9 @@ type _People = dict[str, dict[str, Floats]]
 def tidy_name(typed: str) -> str:
     """Return a name as it is kept, or raise `VisionError`."""
     name = unicodedata.normalize("NFC", " ".join(typed.split()))
-    if not 0 < len(name) <= MAX_NAME_CHARACTERS or any(
-        unicodedata.category(character) in {"Cc", "Cs"} for character in name
-    ):
+    kinds = set(map(unicodedata.category, name))
+    invisible = kinds <= {"Cf", "Zs"}
+    if invisible or len(name) > MAX_NAME_CHARACTERS or kinds & {"Cc", "Cs"}:
         raise VisionError(
             Code.BAD_NAME, f"A name is 1 to {MAX_NAME_CHARACTERS} printable characters"
         )

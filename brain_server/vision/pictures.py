@@ -43,11 +43,11 @@ class Picture:
         return max(self.width, self.height) / int(max(self.pixels.shape[:2]))
 
 
-def decode(data: bytes) -> Picture:
-    """Read an image file in memory, or raise `VisionError`."""
+def decode(data: bytes, side: int = WORKING_SIDE) -> Picture:
+    """Read an image file into at most `side` pixels a side, or raise `VisionError`."""
     try:
         with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-            return _upright(image)
+            return _upright(image, side)
     except Image.DecompressionBombError as error:
         raise _too_large() from error
     except (OSError, EOFError, RuntimeError, SyntaxError, ValueError) as error:
@@ -63,14 +63,14 @@ def decode(data: bytes) -> Picture:
         ) from error
 
 
-def _upright(image: Image.Image) -> Picture:
+def _upright(image: Image.Image, side: int) -> Picture:
     width, height = image.size
     if width * height > MAX_MEGAPIXELS * 1e6 or max(width, height) > MAX_SIDE:
         raise _too_large()
     # A JPEG can be decoded at a fraction of its size, and of the memory.
-    step = math.ceil(max(image.size) / WORKING_SIDE)
+    step = math.ceil(max(image.size) / side)
     image.draft(None, (math.ceil(width / step), math.ceil(height / step)))
-    small = _shrink(image)
+    small = _shrink(image, side)
     orientation = image.getexif().get(ExifTags.Base.Orientation)
     if orientation in range(2, 9):
         small.getexif()[ExifTags.Base.Orientation] = orientation
@@ -80,9 +80,9 @@ def _upright(image: Image.Image) -> Picture:
     return Picture(np.array(small), width, height)
 
 
-def _shrink(image: Image.Image) -> Image.Image:
+def _shrink(image: Image.Image, side: int) -> Image.Image:
     """Convert and reduce in strips, so that a large photo is never held twice."""
-    step = math.ceil(max(image.size) / WORKING_SIDE)
+    step = math.ceil(max(image.size) / side)
     small = Image.new(
         "RGB", (math.ceil(image.width / step), math.ceil(image.height / step))
     )

@@ -88,7 +88,8 @@ class Vision(AsyncExitStack):
             raise unavailable(Code.RECOGNITION_UNAVAILABLE, self._recognition.status)
 
         def work() -> dict[str, Any]:
-            from .gaze import Finder, Judge, sole_portrait  # noqa: PLC0415
+            from .enrolment import sole_portrait  # noqa: PLC0415 - loads OpenCV
+            from .gaze import Finder, Judge  # noqa: PLC0415
 
             judge = Judge(self._household, recogniser, describe, self._baselines)
             portrait = sole_portrait(photo, Finder(*looks))

@@ -57,9 +57,14 @@ async def test_phone_photos_enrol_as_they_come(yunet, eyes, people, frame_of):
     with Image.open(people[0][0]) as file:
         photo = file.convert("RGB")
     huge = photo.crop((50, 0, 350, 400)).resize((6000, 8000), Image.Resampling.NEAREST)
+    afar = Image.new("RGB", (6000, 8000), "gray")
+    place(afar, people[0][0], (3000, 1500), 250)
     deep = Image.fromarray(np.asarray(photo.convert("L"), np.uint16) * 257)
     for kind, data in {
         "48 megapixels, on its side": rotated(huge, 6),
+        "48 megapixels, from afar": rotated(afar, 6),
+        "on its side, with no EXIF": encode(photo.rotate(90)),
+        "upside down, with no EXIF": encode(photo.rotate(180)),
         "HEIC, on its side": rotated(photo, 8, "HEIF"),
         "PNG with alpha": encode(photo.resize((1700, 1700)).convert("RGBA"), "PNG"),
         "PNG with a palette": encode(photo.convert("P"), "PNG"),
@@ -155,7 +160,7 @@ async def test_names_are_text(home, eyes, people):
         await home.forget(name)
     await home.enrol("Zoë", photo)
     assert await home.enrol(" ZOE\u0308 ", photo) == Person("Zoë", 2)
-    for name in ("", " ", "x" * 61, "a\0b"):
+    for name in ("", " ", "x" * 61, "a\0b", "\u200b"):
         assert (await refusal(home.enrol(name, photo))).code == "bad_name"
     assert (await refusal(home.forget("Nobody"))).code == "unknown_person"
     assert [file.name for file in eyes.folder.iterdir()] == ["household.json"]

@@ -131,3 +131,23 @@ async def test_a_flood_is_refused_while_the_loop_runs_on(eyes, random, monkeypat
     release.set()
     assert (await refusal(refused)).code == "busy"
     assert [seen.faces for seen in await asyncio.gather(*waiting)] == [()] * MAX_WAITING
+
+
+async def test_a_dim_noisy_room_seldom_makes_strangers_of_the_household(
+    yunet, eyes, people, random
+):
+    for number, (photo, _) in enumerate(people[1:16:2]):
+        await eyes.client.enrol(str(number), photo.read_bytes(), distinct=False)
+
+    async def called_strangers(some):
+        frames = [
+            shoot(photo, 60, random, blur=1.8, light=0.35).jpeg
+            for _, photo in some
+            for _ in range(4)
+        ]
+        seen = [await verdicts(eyes.client, frame) for frame in frames]
+        return seen.count([("stranger", None)])
+
+    # Of 32 frames each. A fixed limit calls a member a stranger in 6.
+    assert await called_strangers(people[1:16:2]) <= 4
+    assert await called_strangers(people[17:32:2]) >= 24
