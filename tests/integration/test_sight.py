@@ -6,6 +6,7 @@ import math
 import os
 import sys
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from unittest.mock import AsyncMock
 
@@ -19,6 +20,7 @@ from homeassistant.components.homeassistant.exposed_entities import (
 )
 from homeassistant.helpers import llm
 from PIL import Image
+from PIL.ImageFilter import GaussianBlur
 
 from custom_components.stackchan.body import Audience
 from custom_components.stackchan.brain.vision import (
@@ -28,7 +30,7 @@ from custom_components.stackchan.brain.vision import (
     VisionClient,
     Who,
 )
-from custom_components.stackchan.sight import observation
+from custom_components.stackchan.sight import guests
 from simulator import Firmware, Person
 
 from .sight_home import Seer, needs_faces, portrait, refusal, seeing_brain, sitter
@@ -61,13 +63,13 @@ async def seer(request, home, clock, servers, monkeypatch):
 @pytest.fixture
 def shown(seer, monkeypatch):
     """The ring's colours at each moment that a frame left for the vision model."""
-    rings, describe = [], observation.describe
+    rings, describe = [], VisionClient.describe
 
     async def watched(*arguments, **details):
         rings.append(set(seer.robot.leds))
         return await describe(*arguments, **details)
 
-    monkeypatch.setattr(observation, "describe", watched)
+    monkeypatch.setattr(VisionClient, "describe", watched)
     return rings
 
 
@@ -282,6 +284,96 @@ async def test_a_guest_closes_privacy_until_they_have_really_gone(home, seer, sh
     scene.people.remove(guest)
     await seer.within(90, lambda: seer.state("guest") == "off")
     assert seer.attributes("presence")["people"] == ["Alice"]
+
+
+async def visit(seer, guest):
+    """Have Alice seen with a guest, and return when privacy has closed."""
+    await household(seer)
+    seer.robot.scene.people = [sitter(ALICE, bearing=-5), guest]
+    await seer.within(20, lambda: seer.state("guest") == "on")
+
+
+def blurred(number, **place):
+    picture = Image.open(io.BytesIO(portrait(number))).filter(GaussianBlur(9))
+    return replace(sitter(number, **place), picture=encoded(picture))
+
+
+@needs_faces
+async def test_a_guest_whose_face_gets_no_verdict_has_not_gone(seer, monkeypatch):
+    monkeypatch.setattr(guests, "MAX_HOLD_SECONDS", 90)
+    await visit(seer, sitter(GUEST, bearing=32, distance=0.55))
+    scene, changes = seer.robot.scene, seer.record_changes()
+    # Out of view, where only a glance finds them.
+    scene.people = [sitter(ALICE, bearing=-25), blurred(GUEST, bearing=32)]
+    await asyncio.sleep(110)
+    # Too small for a verdict, and hidden now and then.
+    for _ in range(4):
+        scene.people[1:] = [
+            replace(sitter(GUEST, bearing=-5, distance=0.4), width=0.15)
+        ]
+        await asyncio.sleep(8)
+        del scene.people[1]
+        await asyncio.sleep(20)
+    assert changes == []
+    await seer.within(70, lambda: seer.state("guest") == "off")
+
+
+@needs_faces
+async def test_a_head_that_cannot_look_back_does_not_vouch_for_the_guest(seer):
+    await visit(seer, sitter(GUEST, bearing=32, distance=0.55))
+    await seer.act("look", yaw=-35, pitch=45)
+    seer.robot.scene.people[0] = sitter(ALICE, bearing=-35)
+    await asyncio.sleep(100)
+    assert seer.state("guest") == "on"
+    await seer.act("look", yaw=20, pitch=45)
+    del seer.robot.scene.people[1]
+    seer.robot.scene.people[0] = sitter(ALICE, bearing=20)
+    await seer.within(20, lambda: seer.state("guest") == "off")
+
+
+@needs_faces
+async def test_a_face_at_the_edge_wakes_it_for_one_glance(seer):
+    await household(seer)
+    await seer.call("sleep_after", "set_value", value=1)
+    await seer.within(90, lambda: seer.state("asleep") == "on")
+    await asyncio.sleep(5)
+    seer.robot.scene.people.append(
+        sitter(GUEST, bearing=39, elevation=33, distance=0.52)
+    )
+    await seer.within(20, lambda: seer.state("guest") == "on")
+
+
+@needs_faces
+async def test_a_visit_to_an_empty_room_leaves_no_presence_behind(seer):
+    await seer.enrol("Alice", ALICE)
+    changes = seer.record_changes()
+    seer.robot.scene.people = [sitter(GUEST)]
+    await seer.within(30, lambda: seer.state("guest") == "on")
+    seer.robot.scene.people = []
+    for switch in ("turn_on", "turn_off"):
+        await seer.call("force_guest", switch)
+    presence = seer.entities["presence"]
+    assert seer.state("guest") != "on"
+    assert "on" not in [
+        each["new_state"].state for each in changes if each["entity_id"] == presence
+    ]
+
+
+@needs_faces
+async def test_a_lost_photo_is_no_news_but_a_long_blindness_is(home, seer, monkeypatch):
+    monkeypatch.setattr(guests, "MAX_UNJUDGED_SECONDS", 25)
+    await household(seer)
+    changes = seer.record_changes()
+    for jpeg in (None, b"", None, b"", None):
+        seer.robot.camera_jpeg = jpeg
+        await until_photos(seer, 1)
+        await asyncio.sleep(2)
+    assert changes == []
+
+    home.voice.seconds = 40
+    await seer.say()
+    assert "unknown" in [each["new_state"].state for each in changes]
+    await seer.within(20, lambda: seer.state("guest") == "off")
 
 
 @needs_faces
@@ -543,8 +635,11 @@ async def test_the_album_holds_only_the_household_and_forgets_on_time(
     assert album() == [Path(saved["path"])] == [media.path]
     assert seer.attributes("album")["media_content_id"] == saved["media_content_id"]
     await seer.configure("sight", double_pat_photo=True, album_days=7)
+    await asyncio.sleep(30)
+    seer.robot.tool_calls.clear()
     await double_pat()
     old, new = album()
+    assert turns(seer) == []
 
     os.utime(old, (0, 0))
     os.utime(theirs := old.copy(old.with_name("holiday.jpg")), (0, 0))
@@ -608,7 +703,7 @@ async def test_an_expression_is_published_only_when_another_one_stands_out(
 async def test_without_a_vision_model_it_says_only_who_is_there(
     home, seer, monkeypatch
 ):
-    monkeypatch.setattr(observation, "describe", AsyncMock(return_value=None))
+    monkeypatch.setattr(VisionClient, "describe", AsyncMock(return_value=None))
     seer.robot.scene.people = [Person(elevation=45)]
     assert await refusal(seer.request("observe")) == "no_vision_model"
     home.ears.transcript = "What can you see?"

@@ -7,6 +7,8 @@ from custom_components.stackchan.brain.vision import Face, Sighting, Who
 from custom_components.stackchan.robot import Pose
 from custom_components.stackchan.sight.aim import Calibration, Offset, subject
 from custom_components.stackchan.sight.company import Company
+from custom_components.stackchan.sight.glances import Glances
+from custom_components.stackchan.sight.lens import Frame
 from custom_components.stackchan.sight.pursuit import ACTIVE, LAZY, Pursuit
 from custom_components.stackchan.understanding.matching import match_command
 from simulator import Person
@@ -99,3 +101,12 @@ def test_what_do_you_see_in_three_languages():
     asked = ("What do you see?", "你看到了什么？", "妳現在看見什麼", "何が見える？")
     assert {match_command(text, "en").command for text in asked} == {"see"}
     assert match_command("What do you see in my calendar?", "en") is None
+
+
+def test_a_face_that_stays_at_the_edge_gets_one_glance():
+    glances = Glances()
+    sighting = Sighting(320, 240, (Face((280, 90, 40, 60), 1),))
+    frame = Frame(b"", Pose(0, 30), sighting, is_dark=False)
+    times = (*range(0, 3000, 10), 4000)
+    glanced = [now for now in times if glances.newcomer(frame, Calibration(), now)]
+    assert glanced == [0, 4000]

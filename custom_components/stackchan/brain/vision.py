@@ -1,5 +1,6 @@
-"""Requests to a brain's `/vision` routes."""
+"""Requests that show a brain a picture, or ask about its sight."""
 
+import base64
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -24,6 +25,8 @@ from .wire import (
 
 # Longer than the brain lets a frame wait, so that its explanation arrives first.
 FRAME_SECONDS = 35
+# Less than a conversation waits for its answer.
+DESCRIBE_SECONDS = 45
 MAX_PHOTO_BYTES = 64 << 20
 
 
@@ -150,10 +153,19 @@ class VisionClient:
         url = (self._url / "faces").with_query(
             identify=int(identify), expression=int(expression)
         )
-        answer = await self._ask("POST", url, jpeg)
+        answer = await self._ask("POST", url, data=BytesIO(jpeg))
         with _understanding():
             faces = tuple(map(Face.from_dict, answer["faces"]))
             return Sighting(int(answer["width"]), int(answer["height"]), faces)
+
+    async def describe(self, jpeg: bytes, **details: str) -> str | None:
+        """Return the vision model's sentence, or None if the brain has none."""
+        body = {"imageB64": base64.b64encode(jpeg).decode()} | details
+        url = self._url.parent / "events/observe"
+        match await self._ask("POST", url, DESCRIBE_SECONDS, json=body):
+            case {"observation": str(sentence)}:
+                return sentence
+        return None
 
     async def status(self) -> VisionStatus:
         """Ask how each layer stands, which loads nothing."""
@@ -178,7 +190,7 @@ class VisionClient:
             reason = f"A photo may be {MAX_PHOTO_BYTES >> 20} MB at most"
             raise VisionRefusedError(reason, "image_too_large")
         url = self._person(name).with_query(distinct=int(distinct))
-        answer = await self._ask("POST", url, photo, ANSWER_SECONDS)
+        answer = await self._ask("POST", url, ANSWER_SECONDS, data=BytesIO(photo))
         with _understanding():
             return Person(answer["name"], int(answer["photos"]))
 
@@ -201,14 +213,18 @@ class VisionClient:
         self,
         method: str,
         url: URL,
-        body: bytes | None = None,
         seconds: float = FRAME_SECONDS,
+        *,
+        data: BytesIO | None = None,
+        json: dict[str, str] | None = None,
     ) -> Any:  # noqa: ANN401 - JSON
         with as_brain_errors():
             async with self._session.request(
                 method,
                 url,
-                data=None if body is None else BytesIO(body),
+                data=data,
+                json=json,
+                allow_redirects=False,  # A picture goes to this brain or nowhere.
                 headers=authorization(self._token),
                 timeout=aiohttp.ClientTimeout(total=seconds),
             ) as response:

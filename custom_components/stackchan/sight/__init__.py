@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..layer import Layer
 from ..robot import Feature
-from .aim import degrees_apart
+from .aim import IN_VIEW_DEGREES, degrees_apart
 from .album import Album
 from .expression import ExpressionBaseline, Reading
 from .guests import Guests
@@ -18,8 +18,8 @@ from .tracker import Tracker
 if TYPE_CHECKING:
     from ..coordinator import RobotCoordinator
 
-# Whoever the resting head faces is still in a picture that is this far off.
-IN_VIEW_DEGREES = 18
+# One lost or dark photo is no news, and each change of status is a recorder row.
+MAX_BLIND_PHOTOS = 4
 
 
 class Sight:
@@ -34,6 +34,7 @@ class Sight:
             and Feature.HEAD in features
             and robot.profile.firmware.stays_connected
         )
+        self._blind_photos = 0
         self.notebook = Notebook(robot.hass, robot.mac)
         self.lens = Lens(robot, self._share)
         self.status = StatusKeeper(robot)
@@ -60,14 +61,19 @@ class Sight:
         """The household members who are known to be here."""
         return self.presence.names
 
+    def note_view(self, *, usable: bool) -> None:
+        """Take the outcome of a photo. Only a few failures in a row are shown."""
+        self._blind_photos = 0 if usable else self._blind_photos + 1
+        self.status.note_camera(works=self._blind_photos < MAX_BLIND_PHOTOS)
+
     def _share(self, frame: Frame) -> None:
         body, was_present = self._robot.body, self.presence.data
         at_rest = frame.pose and degrees_apart(frame.pose, body.pose) < IN_VIEW_DEGREES
         if frame.is_dark:
-            self.status.note_camera(works=False)
+            self.note_view(usable=False)
             return
         self.guests.take(frame)
-        self.status.note_camera(works=True)
+        self.note_view(usable=True)
         self.presence.take(frame, covers_seat=bool(at_rest) and not body.is_aimed)
         self.expression.take(frame)
         if self.presence.data and not was_present:

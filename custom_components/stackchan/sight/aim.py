@@ -11,6 +11,8 @@ from ..robot.models import clamp
 FIELD_OF_VIEW_DEGREES = 66
 YAW_WINDOW = (-85, 85)
 PITCH_WINDOW = (8, 70)
+# Whoever the head would face is still in a picture that is this far off.
+IN_VIEW_DEGREES = 18
 # Faces within this share of the largest one's width are about as near.
 SIMILAR_WIDTH = 0.7
 

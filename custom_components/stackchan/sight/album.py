@@ -91,9 +91,11 @@ class Album(Layer[Photo | None]):
             self.spawn(self._take_after_pat())
 
     async def _take_after_pat(self) -> None:
-        await asyncio.sleep(PAT_WAIT_SECONDS)
         try:
-            await self.async_take()
+            # The wiggle that answers a pat would come just as the photo is taken.
+            with self.robot.reflexes.motion.paused():
+                await asyncio.sleep(PAT_WAIT_SECONDS)
+                await self.async_take()
         except HomeAssistantError as error:
             _LOGGER.debug("%s saved no photo: %s", self.robot.name, error)
             self.robot.body.express(Face.SAD, FACE_SECONDS)

@@ -25,7 +25,9 @@ class Company:
     _stranger_streak: int = 0
     _member_streak: int = 0
 
-    def see(self, verdicts: Collection[Who], seconds: float) -> None:
+    def see(
+        self, verdicts: Collection[Who], seconds: float, *, may_open: bool = True
+    ) -> None:
         """Take a frame that came so long after the one before."""
         member, stranger = Who.OWNER in verdicts, Who.STRANGER in verdicts
         if member or stranger:
@@ -38,7 +40,7 @@ class Company:
             self.guest, self.clear_seconds = True, 0
         elif self.guest and Who.UNSURE not in verdicts:
             self.clear_seconds += min(seconds, MAX_FRAME_SECONDS)
-            if self.clear_seconds >= (
+            if may_open and self.clear_seconds >= (
                 GONE_SECONDS_WITH_HOUSEHOLD if household else GONE_SECONDS_WITH_NOBODY
             ):
                 self.guest = self.only_strangers = False

@@ -6,10 +6,8 @@ from typing import override
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant
 
-from ..brain import BrainError
-from ..errors import failure
 from ..layer import Layer
-from .brain import vision_client
+from .brain import translated_errors, vision_client
 from .lens import Frame
 
 UNUSUAL_Z = 2.5
@@ -51,10 +49,8 @@ class ExpressionBaseline(Layer[Reading]):
 
     async def async_reset(self) -> None:
         """Start everyone's baseline afresh."""
-        try:
+        with translated_errors():
             await vision_client(self.hass).reset_baselines()
-        except BrainError as error:
-            raise failure("brain_failed", cause=error) from error
         self.publish(Reading())
 
     async def _options_changed(self, _hass: HomeAssistant, _entry: ConfigEntry) -> None:

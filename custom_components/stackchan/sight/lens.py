@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, override
 
 from PIL import Image, ImageStat
 
-from ..brain import BrainError
 from ..brain.vision import Sighting, Who
 from ..errors import failure, mistake
 from ..layer import Layer
 from ..robot import Feature, Pose, Robot, RobotError
 from .aim import degrees_apart
-from .brain import vision_client
+from .brain import translated_errors, vision_client
 from .options import Options
 
 if TYPE_CHECKING:
@@ -55,6 +54,11 @@ class Frame:
     def names(self) -> list[str]:
         """The household members in it."""
         return [face.name for face in self.sighting.faces if face.name]
+
+    @property
+    def lacks_recogniser(self) -> bool:
+        """Whether a face went unjudged since the recogniser is off or not ready."""
+        return any(face.reason == "unavailable" for face in self.sighting.faces)
 
 
 class Lens(Layer[None]):
@@ -97,10 +101,8 @@ class Lens(Layer[None]):
         client, closings = vision_client(self.hass), self._closings
         expression = Options.of(self.robot.config_entry).expression
         jpeg, pose = await self.photograph(cause)
-        try:
+        with translated_errors():
             sighting = await client.faces(jpeg, expression=expression)
-        except BrainError as error:
-            raise failure("brain_failed", cause=error) from error
         self._is_dark = not sighting.faces and (
             await self.hass.async_add_executor_job(_brightness, jpeg)
             < (LIT_LEVEL if self._is_dark else DARK_LEVEL)

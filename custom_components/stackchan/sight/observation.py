@@ -12,7 +12,7 @@ from ..body import Interrupter, Priority
 from ..errors import failure, mistake
 from ..layer import Layer
 from ..robot import LED_COUNT, Feature, Ring, Robot, RobotError
-from .brain import describe, vision_client
+from .brain import translated_errors, vision_client
 from .lens import Cause, Frame
 from .options import Options
 
@@ -73,7 +73,7 @@ class Observation(Layer[str | None]):
         if question:
             details["question"] = question[:MAX_QUESTION_CHARACTERS]
         self._check(cause)
-        vision_client(self.hass)
+        client = vision_client(self.hass)
         link = await robot.async_connected_robot()
         async with self._lock, self._request.block() as request:
             with robot.body.leds.holding("camera", Priority.NOTICE, DEEP_BLUE_RING):
@@ -82,7 +82,8 @@ class Observation(Layer[str | None]):
                 frame = await self._sight.lens.look(cause)
                 await self._confirm_ring(link, cause)
                 self._check_vetted(frame)
-                sentence = await describe(self.hass, frame.jpeg, **details)
+                with translated_errors():
+                    sentence = await client.describe(frame.jpeg, **details)
         self._check(cause)
         if request.expired():
             raise failure("camera_closed", name=robot.display_name)
@@ -121,9 +122,7 @@ class Observation(Layer[str | None]):
 
     def _check_vetted(self, frame: Frame) -> None:
         """Hold back a face that the recogniser should have judged, and could not."""
-        if any(face.reason == "unavailable" for face in frame.sighting.faces) and (
-            self._sight.status.expects_verdicts
-        ):
+        if frame.lacks_recogniser and self._sight.status.expects_verdicts:
             raise failure("not_household", name=self.robot.display_name)
 
     def _is_allowed(self, cause: Cause) -> bool:

@@ -42,7 +42,8 @@ class Presence(Layer[bool | None]):
             self._watching_since = min(self._watching_since, now)
             self.after(MAX_BREAK_SECONDS, self._stop_watching)
         self._seen_at |= dict.fromkeys(frame.names, now)
-        if frame.sighting.faces:
+        # A guest's visit must not show afterwards either.
+        if frame.names if self.robot.body.policy.has_guest else frame.sighting.faces:
             self.notice()
         else:
             self._conclude()

@@ -17,8 +17,9 @@ from .aim import Offset, degrees_apart, subject
 from .brain import vision_client
 from .calibration import calibrate
 from .gaze import Gaze
-from .lens import STEADY_DEGREES, Cause
-from .pursuit import LAZY, PACES, SAME_VIEW_DEGREES, Pace, Pursuit, Tracking
+from .glances import Glances
+from .lens import STEADY_DEGREES, Cause, Frame
+from .pursuit import LAZY, PACES, Pace, Pursuit, Tracking
 from .status import Status
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class Tracker(Layer[Tracking]):
         self._pursuit = Pursuit()
         self._steering = asyncio.Lock()
         self._user_steers = False
+        self._glances = Glances()
         self._step = Interrupter()
         self._pause = Interrupter()
 
@@ -138,7 +140,7 @@ class Tracker(Layer[Tracking]):
             _LOGGER.debug("%s could not look: %s", self.robot.name, error)
             if error.translation_key not in {"camera_failed", "brain_failed"}:
                 return self._pace.interval_seconds
-            self._sight.status.note_camera(works=False)
+            self._sight.note_view(usable=False)
             return LAZY.settled_seconds
 
     async def _take_step(self) -> float:
@@ -148,13 +150,15 @@ class Tracker(Layer[Tracking]):
             return LAZY.settled_seconds
         if frame.pose is None:
             return pace.interval_seconds
+        newcomer = self._spot_newcomer(frame)
         if offset is not None:
             settled = not await self._follow(frame.pose, offset, Cause.REFLEX)
         else:
             self._pursuit.missed()
             if self._pursuit.wants_search(self.hass.loop.time()) and self._is_free:
                 await self._search(Cause.REFLEX)
-        await self._take_last_look()
+        if where := self._sight.guests.last_look or newcomer:
+            await self._glance(where)
         lost = self._pursuit.turns_the_wrong_way
         self._sight.status.report("sight_uncalibrated", lost)
         if self.robot.body.policy.has_guest:
@@ -188,15 +192,27 @@ class Tracker(Layer[Tracking]):
         await self._follow(*found, cause)
         return True
 
-    async def _take_last_look(self) -> None:
-        """Glance at where the guest was: they may only have left the picture."""
-        body, where = self.robot.body, self._sight.guests.pop_last_look()
-        back = body.pose
+    def _spot_newcomer(self, frame: Frame) -> Pose | None:
+        """Wake for a face that may be a guest's, if the head could turn to it."""
+        robot, sight = self.robot, self._sight
         if (
-            where
-            and degrees_apart(where, back) > SAME_VIEW_DEGREES
-            and self._may_move()
+            sight.status.data is not Status.READY
+            or self.data is Tracking.OFF
+            or robot.body.is_aimed
+            or not robot.reflexes.motion.servos_may_run
         ):
+            return None
+        calibration, now = sight.notebook.notes.calibration, self.hass.loop.time()
+        if where := self._glances.newcomer(frame, calibration, now):
+            robot.reflexes.sleep.wake()
+        return where
+
+    async def _glance(self, where: Pose) -> None:
+        """Take one photo that faces a place, and turn back."""
+        body, now = self.robot.body, self.hass.loop.time()
+        back = body.pose
+        if self._glances.is_worthwhile(back, where, now) and self._may_move():
+            self._glances.glanced(now)
             with suppress(HomeAssistantError):
                 await self._gaze.look_at(where, Cause.REFLEX)
             if body.pose == where:
