@@ -20,10 +20,9 @@ from homeassistant.helpers import entity_registry as er
 from homeassistant.util.hass_dict import HassKey
 
 from ..avatars.library import UnreadableSetError
-from ..const import DOMAIN
+from ..const import CONF_KIND, DOMAIN, KIND_ROBOT
 from ..coordinator import RobotConfigEntry
 from ..errors import mistake
-from ..parts import is_robot
 from .frames import sheet_url
 from .live import LiveView, View
 
@@ -103,7 +102,8 @@ def _robot_entry(
     if not _may_read(hass, connection, device_id):
         raise Unauthorized(permission=POLICY_READ)
     registry = dr.async_get(hass)
-    for entry in filter(is_robot, hass.config_entries.async_entries(DOMAIN)):
+    entries = hass.config_entries.async_entries(DOMAIN, include_ignore=False)
+    for entry in (each for each in entries if each.data[CONF_KIND] == KIND_ROBOT):
         devices = dr.async_entries_for_config_entry(registry, entry.entry_id)
         if any(device.id == device_id for device in devices):
             return entry
