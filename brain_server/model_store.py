@@ -25,18 +25,27 @@ STALL_SECONDS = 30
 SMALL_FILE_BYTES = 5_000_000
 
 
+def cache_folder() -> Path:
+    """Return where downloaded models are kept."""
+    return user_cache_path("stackchan-brain", appauthor=False) / f"v{LAYOUT_VERSION}"
+
+
+def on_disk(name: str) -> Path | None:
+    """Return the file or folder `name`, if it needs no download."""
+    folders = filter(None, (os.environ.get("STACKCHAN_MODELS"), cache_folder()))
+    return next(filter(Path.exists, (Path(each, name) for each in folders)), None)
+
+
 def find_model(name: str, fetch: Callable[[Path], Sequence[Path]]) -> Path:
     """Return the file or folder `name`, without touching the network if it exists.
 
     Otherwise `fetch` gets a scratch folder and returns what to keep from it, with
     `name` last: it appears in the cache only when all the rest is there.
     """
-    if (own := os.environ.get("STACKCHAN_MODELS")) and Path(own, name).exists():
-        return Path(own, name)
-    cache = user_cache_path("stackchan-brain", appauthor=False) / f"v{LAYOUT_VERSION}"
+    if found := on_disk(name):
+        return found
+    cache = cache_folder()
     model = cache / name
-    if model.exists():
-        return model
     scratch = cache / ".partial" / name
     with FileLock(f"{scratch}.lock", timeout=LOCK_SECONDS):
         if not model.exists():  # Another brain may have held the lock.

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..engines import State, Status
 from ..errors import EngineError
+from ..extras import install_command
 from ..local_model import LocalModel
 
 # How long requests wait for a model's first load, before they go on without it.
@@ -78,6 +79,6 @@ def _missing_library(extra: str) -> str | None:
     if all(map(find_spec, LIBRARIES["sight"] + LIBRARIES[extra])):
         return None
     return (
-        "The brain lacks the libraries for this. In its folder, run "
-        f'pip install ".[{extra}]", and restart it'
+        "The brain lacks the libraries for this. "
+        f"Run {install_command(extra)}, and restart it"
     )

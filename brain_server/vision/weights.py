@@ -10,6 +10,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_url
 
 from ..errors import EngineError
+from ..extras import install_command
 from ..model_store import download_checked, find_model
 
 
@@ -85,5 +86,5 @@ def dlib_file(name: str) -> Path:
     # The package is not imported: it needs pkg_resources, which no longer exists.
     spec = find_spec("face_recognition_models")
     if not (spec and spec.origin):
-        raise EngineError('its weights are missing; run pip install ".[sight]"')
+        raise EngineError(f"its weights are missing; run {install_command('sight')}")
     return Path(spec.origin).parent / "models" / name

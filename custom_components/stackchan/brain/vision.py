@@ -231,8 +231,10 @@ class VisionClient:
                 if response.ok or not _is_short(response):
                     return await read_answer(response)
                 match answer := parse(await response.read()):
-                    case {"error": str(reason), "code": str(code), **more}:
-                        raise VisionRefusedError(reason, code, more.get("name"))
+                    case {"error": str(reason), "code": str(code), "name": str(name)}:
+                        raise VisionRefusedError(reason, code, name)
+                    case {"error": str(reason), "code": str(code)}:
+                        raise VisionRefusedError(reason, code)
                 raise refusal(response.status, answer)
 
 

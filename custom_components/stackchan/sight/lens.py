@@ -127,7 +127,10 @@ class Lens(Layer[None]):
                 jpeg = await link.camera.take_photo()
                 after = await self._read_pose(link)
         except RobotError as error:
+            if not link.closed.is_set():
+                self.robot.sight.status.note_photo(taken=False)
             raise failure("camera_failed", name=self.robot.display_name) from error
+        self.robot.sight.status.note_photo(taken=True)
         self._check_still_open(closings)
         return jpeg, before if degrees_apart(before, after) <= STEADY_DEGREES else None
 
