@@ -124,9 +124,9 @@ class ModelChoice:
     async def _apply(self, entry: EndpointEntry | None) -> None:
         async with self._changing:
             await asyncio.to_thread(self._store, entry)
-            engine = entry and await asyncio.to_thread(self._build, entry)
+            engine = await asyncio.to_thread(self._build, entry) if entry else None
             self.entry = entry
-            await self._engines.replace_first(engine, entry and entry.api_key)
+            await self._engines.replace_first(engine, entry.api_key if entry else None)
 
     def _store(self, entry: EndpointEntry | None) -> None:
         file = self._folder / FILE_NAME

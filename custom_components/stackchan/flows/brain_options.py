@@ -113,7 +113,9 @@ class BrainOptionsFlow(OptionsFlow):
             custom_value=True,
             mode=selector.SelectSelectorMode.DROPDOWN,
         )
-        for_robots = self.config_entry.options.get(CONF_FOR_ROBOTS, True)
+        # A robot that was put back on Assist since the last time is to stay there.
+        before = self.config_entry.options.get(CONF_FOR_ROBOTS)
+        for_robots = before is None or (before and not robots_on_assist(self.hass))
         fields = {
             probatio.Required(CONF_MODEL): (
                 selector.SelectSelector(listed) if self._models else str

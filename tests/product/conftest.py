@@ -1,0 +1,1 @@
+from tests.brain.conftest import bench, models, session  # noqa: F401 - fixtures
