@@ -32,8 +32,9 @@ def cache_folder() -> Path:
 
 def on_disk(name: str) -> Path | None:
     """Return the file or folder `name`, if it needs no download."""
-    folders = filter(None, (os.environ.get("STACKCHAN_MODELS"), cache_folder()))
-    return next(filter(Path.exists, (Path(each, name) for each in folders)), None)
+    folders = (os.environ.get("STACKCHAN_MODELS", ""), str(cache_folder()))
+    paths = (Path(folder, name) for folder in folders if folder)
+    return next((path for path in paths if path.exists()), None)
 
 
 def find_model(name: str, fetch: Callable[[Path], Sequence[Path]]) -> Path:
