@@ -1,5 +1,6 @@
 """Remembering, recalling and forgetting on request, with no model."""
 
+import math
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,9 +11,10 @@ import regex
 from ..errors import LimitError
 from . import sayings
 from .database import Db, StorageError
+from .erasure import Erasure, TooManyError
 from .facts import Fact
 from .phrases import Request, Wish, recognise
-from .recent import Exchange
+from .recent import MAX_ROBOTS, Exchange
 from .recollection import Recaller
 from .relevance import matching
 from .sayings import Saying, say
@@ -23,6 +25,8 @@ from .words import term_set, terms
 _MAX_SPOKEN = 5
 # More than this is not erased on a word that may have been misheard.
 _MAX_FORGOTTEN, _MAX_MEANT_BY_THAT = 5, 2
+# More than this is erased only after a yes.
+_MAX_EXCHANGES_UNASKED = 5
 # After this long, "that" is no longer the last exchange.
 _THAT_SECONDS = 600
 _NAMES_A_FACT = 0.75
@@ -47,6 +51,16 @@ class _Asking:
 
 
 type _Deed = Callable[[_Asking], Awaitable[str]]
+type _Erase = Callable[..., Awaitable[Erasure]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Offer:
+    """An erasure that waits for a yes to `question`."""
+
+    erase: _Erase
+    speaker: str
+    question: Exchange | None
 
 
 class Commands:
@@ -56,6 +70,7 @@ class Commands:
         self._store, self._recaller = store, recaller
         # For each robot: the doubtful fact that it asked about, and when.
         self.questions: dict[str, tuple[int, float]] = {}
+        self.offers: dict[str, _Offer] = {}
 
     async def recognise(
         self, text: str, robot: str, speaker: str, *, guest: bool, has_model: bool
@@ -75,7 +90,16 @@ class Commands:
             deed = partial(_only_say, sayings.GUEST)
         else:
             return None
-        return Command(partial(_carefully, deed, asking)) if deed else None
+        return Command(partial(self._carefully, deed, asking)) if deed else None
+
+    async def _carefully(self, deed: _Deed, asking: _Asking) -> str:
+        self.offers.pop(asking.robot, None)
+        try:
+            return await deed(asking)
+        except StorageError:
+            return say(sayings.BROKEN, asking.request.language)
+        except LimitError:
+            return say(sayings.FULL, asking.request.language)
 
     async def _deed(self, asking: _Asking, *, has_model: bool) -> _Deed | None:
         about, facts = asking.request.about, self._store.facts
@@ -96,6 +120,8 @@ class Commands:
                     f for f in facts if asking.speaker in ("", f.person) or not f.person
                 ]
                 deed = partial(self._reply, _recital(own[::-1], asking))
+            case Wish.YES | Wish.NO if offer := self._offer(asking):
+                deed = partial(self._decide, offer)
             case Wish.YES | Wish.NO:
                 doubt = self._doubt(asking.robot)
                 deed = partial(self._settle, doubt) if doubt else None
@@ -161,10 +187,9 @@ class Commands:
         elif terms(about):
             # All talk of "Anna" goes, but "my birthday" spares other birthdays.
             widely = asking.request.wish is Wish.FORGET and not _OWN.search(about)
-            erasure = await self._store.erase(
-                [fact.id for fact in found], words=about if widely or not found else ""
-            )
-            saying = sayings.FORGOTTEN if found or erasure.exchanges else saying
+            words = about if widely or not found else ""
+            erase = partial(self._store.erase, [f.id for f in found], words=words)
+            return await self._erase(erase, asking)
         # The request names the very thing that must not be kept.
         return await self._reply(
             say(saying, asking.request.language), asking, quote=False
@@ -182,18 +207,47 @@ class Commands:
             if len(meant) > _MAX_MEANT_BY_THAT:
                 saying = sayings.TOO_MUCH
             else:
-                await self._store.erase(meant, exchange=last.id)
+                erase = partial(self._store.erase, meant, exchange=last.id)
+                return await self._erase(erase, asking)
         elif last and last.reply in sayings.TOO_MUCH:
             saying = sayings.TOO_MUCH
         return await self._reply(say(saying, asking.request.language), asking)
 
+    async def _erase(
+        self, erase: _Erase, asking: _Asking, limit: float = _MAX_EXCHANGES_UNASKED
+    ) -> str:
+        language, robot = asking.request.language, asking.robot
+        quote = not asking.request.about
+        try:
+            erasure = await erase(limit=limit)
+        except TooManyError as error:
+            words = say(sayings.ARE_YOU_SURE, language, count=str(error.count))
+            await self._reply(words, asking, quote=quote)
+            self.offers[robot] = _Offer(erase, asking.speaker, self._last(robot))
+            if len(self.offers) > MAX_ROBOTS:
+                del self.offers[next(iter(self.offers))]
+            return words
+        gone = erasure.facts or erasure.exchanges
+        words = say(sayings.FORGOTTEN if gone else sayings.NOTHING, language)
+        return await self._reply(words, asking, quote=quote)
+
+    def _offer(self, asking: _Asking) -> _Offer | None:
+        offer, last = self.offers.get(asking.robot), self._last(asking.robot)
+        if not (offer and last and last == offer.question):
+            return None
+        fresh = self._store.now().timestamp() - last.at <= _ANSWER_SECONDS
+        same_person = len({offer.speaker, asking.speaker} - {""}) <= 1
+        return offer if fresh and same_person else None
+
+    async def _decide(self, offer: _Offer, asking: _Asking) -> str:
+        if asking.request.wish is Wish.YES:
+            return await self._erase(offer.erase, asking, math.inf)
+        return await self._reply(say(sayings.KEPT, asking.request.language), asking)
+
     async def _settle(self, doubt: Fact, asking: _Asking) -> str:
         self.questions.pop(asking.robot, None)
         if asking.request.wish is Wish.NO:
-            await self._store.erase([doubt.id])
-            return await self._reply(
-                say(sayings.FORGOTTEN, asking.request.language), asking
-            )
+            return await self._erase(partial(self._store.erase, [doubt.id]), asking)
 
         def confirm(db: Db) -> None:
             self._store.learn(db, [doubt.confirmed()])
@@ -216,15 +270,6 @@ class Commands:
             return None
         candidates = (f for f in self._store.everything if not f.standing)
         return next((fact for fact in candidates if fact.id == number), None)
-
-
-async def _carefully(deed: _Deed, asking: _Asking) -> str:
-    try:
-        return await deed(asking)
-    except StorageError:
-        return say(sayings.BROKEN, asking.request.language)
-    except LimitError:
-        return say(sayings.FULL, asking.request.language)
 
 
 async def _only_say(saying: Saying, asking: _Asking) -> str:

@@ -19,6 +19,14 @@ _REPEATS = 0.7
 _SECRET = regex.compile(r"(?!(19|20)\d\d$)(?=.*\d).{4,}")
 
 
+class TooManyError(Exception):
+    """An erasure would reach more exchanges than it may, so nothing has gone."""
+
+    def __init__(self, count: int) -> None:
+        super().__init__(count)
+        self.count = count
+
+
 @dataclass(frozen=True, slots=True)
 class Wording:
     """Words to be erased. A repetition of them has every one of `required`."""
@@ -31,6 +39,7 @@ class Wording:
 class Erasure:
     """What has gone, so that copies in memory can follow."""
 
+    limit: float = math.inf
     exchanges: set[str] = field(default_factory=set)
     replies: set[str] = field(default_factory=set)
     facts: int = 0
@@ -64,6 +73,8 @@ class Erasure:
         wordings = [*wordings, *(Wording(fact.text) for fact in doomed)]
         for wording in wordings:
             self._find_repetitions(db, wording, shared)
+        if (count := len(self.exchanges | self.replies)) > self.limit:
+            raise TooManyError(count)
         for fact in remaining:
             if not fact.standing and (
                 self.mentions(fact.text) or sources(db, [fact.id]) <= self.exchanges

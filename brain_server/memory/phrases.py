@@ -79,7 +79,8 @@ _PHRASES = {
         rf"(?!to ){_X}|remember {_CLAUSE}|remember (?P<about>(?:my|our) [^:]+: .+?)"
         rf"|{_X}[,.!] (?:so )?(?:please )?remember (?:that|this)",
         Wish.YES: r"(?:yes|yeah|yep|right|correct|that'?s (?:right|true))"
-        r"(?:,? (?:it is|i do|i am|that'?s right))?",
+        r"(?:,? (?:it is|i do|i am|that'?s right|i'?m sure|do it|go ahead"
+        r"|(?:erase|delete|forget) (?:it|them)))?",
         Wish.NO: r"(?:no|nope|not really|that'?s (?:wrong|not true|not right))",
         Wish.QUESTION: r"(?P<about>(?:what|when|where|who|which|how|am|do|is)\b.+?)",
     },
@@ -95,7 +96,8 @@ _PHRASES = {
         Wish.REMEMBER: rf"(?:{_JA_LAST}[はを]?、?)?{_JA_REMEMBER}"
         rf"|{_JA_REMEMBER}[、,。: ] ?{_X}"
         rf"|{_X}(?:(?:という|っていう)?ことを?|って|と|を)?[、,。]? ?{_JA_REMEMBER}",
-        Wish.YES: "(?:はい|うん|ええ|そう)、?(?:そう)?(?:です|だよ)?",
+        Wish.YES: "(?:はい|うん|ええ|そう)[、,]?"
+        "(?:(?:そう|いい)?(?:です|だ?よ)?|お願い(?:します)?|消して(?:ください)?)",
         Wish.NO: "(?:いいえ|ううん|いや)?、?(?:違う|ちがう|違います)よ?|いいえ|ううん",
         Wish.QUESTION: r"(?P<about>.*(?:何|なに|なん|どこ|いつ|誰|だれ).*?|.+は)",
     },
@@ -112,8 +114,9 @@ _PHRASES = {
         rf"|[记記](?:住|一下|下来)(?![了吗嗎])[,:。]? ?{_X}"
         rf"|{_X}[,。] ?{_ZH_LEAD}[记記]住[哦啊]?"
         rf"|[别別]忘了,?(?P<about>我.+?)",
-        Wish.YES: "(?:是的?|对的?|嗯|没错)啊?",
-        Wish.NO: "不是的?|不对|没有",
+        Wish.YES: "(?:是的?|对的?|嗯|没错|好的?|[确確][定认認])啊?"
+        "(?:,?(?:[确確]定|[删刪][除掉]?吧?))?",
+        Wish.NO: "不是的?|不对|没有|不[要用]?了?",
         Wish.QUESTION: r"(?P<about>.*(?:什[么麼]|哪|[谁誰]|多少|[几幾]|[吗嗎]).*?)",
     },
 }

@@ -33,6 +33,16 @@ TOO_MUCH = (
     "要忘掉的太多了，请在 Home Assistant 的记忆列表里删除。",
     "忘れることが多すぎます。Home Assistant の記憶リストで削除してください。",
 )
+ARE_YOU_SURE = (
+    "That would erase {count} of our exchanges for good. Shall I, yes or no?",
+    "这会永久删除我们的{count}段对话。确定要删除吗？",
+    "{count}件のやりとりが消えて、元に戻せません。消してもいいですか？",
+)
+KEPT = (
+    "Okay, I've erased nothing.",
+    "好的，什么都没删。",
+    "はい、何も消していません。",
+)
 TOO_LONG = (
     "That is too long to remember. Please say it in one sentence.",
     "太长了，我记不住。请用一句话告诉我。",

@@ -169,19 +169,28 @@ class Store:
         await (self._erase(reword_and_erase) if dropped else self.change(reword))
 
     async def erase(
-        self, numbers: Collection[int], *, exchange: str | None = None, words: str = ""
+        self,
+        numbers: Collection[int],
+        *,
+        exchange: str | None = None,
+        words: str = "",
+        limit: float = math.inf,
     ) -> Erasure:
         """Erase facts, an exchange with all that it taught, or all that has `words`."""
-        if exchange:  # It may be in memory only.
-            self.recent.drop(exchange)
 
         def work(db: Db, erasure: Erasure) -> None:
+            erasure.limit = limit
             taught = taught_by(db, exchange) if exchange else set()
             erasure.exchanges |= {exchange} if exchange else set()
             wordings = [Wording(words, term_set(words))] if words else []
             erasure.run(db, {*numbers, *taught}, wordings)
 
-        return await self._erase(work)
+        try:
+            return await self._erase(work)
+        except StorageError:
+            if exchange:  # It may be in memory only.
+                self.recent.drop(exchange)
+            raise
 
     async def erase_space(self, space: str) -> None:
         """Erase a whole space, and for the household's its facts too."""
