@@ -5,6 +5,7 @@ from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import aclosing
 
 from ..life import phrases, signs
+from ..life.crisis import Sign
 from ..life.guard import Guard, worn_phrase
 from ..life.phrases import say
 from .engine import Turn
@@ -26,10 +27,10 @@ class Safety:
         # When each robot's sitting began, or was last remarked on, and its last turn.
         self._sittings: dict[str, tuple[float, float]] = {}
 
-    def answer(self, text: str, situation: Situation) -> str | None:
+    def answer(self, text: str, situation: Situation, sign: Sign) -> str | None:
         """Return the answer to words that no model should be trusted with."""
         language = situation.language
-        if signs.shows_crisis(text):
+        if sign is Sign.SURE:
             return say(phrases.CARE, language, self.help_line(language))
         if situation.long_form:
             return None
@@ -39,14 +40,20 @@ class Safety:
             return say(phrases.ASK_AN_ADULT, language)
         return None
 
-    def without_a_model(
-        self, text: str, history: Sequence[Turn], language: str
-    ) -> str | None:
+    def pointer(self, sign: Sign, language: str) -> str:
+        """Return what must follow any reply to a possible sign, and to no other."""
+        if sign is not Sign.POSSIBLE:
+            return ""
+        return "\n" + say(phrases.IN_CASE, language, self.help_line(language))
+
+    def has_pointed(self, reply: str) -> bool:
+        """Whether a reply answers a sign of either kind."""
+        return _holds(reply, phrases.CARE) or _holds(reply, phrases.IN_CASE)
+
+    def without_a_model(self, history: Sequence[Turn], language: str) -> str | None:
         """Return what to say where set-up advice could be a cruel answer."""
         if _after_crisis(history):
             return say(phrases.STILL_HERE, language, self.help_line(language))
-        if signs.touches_on_death(text):
-            return say(phrases.IN_CASE, language, self.help_line(language))
         return None
 
     def notes(self, history: Sequence[Turn]) -> Iterator[str]:
@@ -102,8 +109,12 @@ async def screened(
         yield Words(text)
 
 
+def _holds(reply: str, phrase: phrases.Phrase) -> bool:
+    return any(wording.partition("{}")[0] in reply for wording in phrase)
+
+
 def _after_crisis(history: Sequence[Turn]) -> bool:
     return any(
-        time.time() - turn.at < CARE_SECONDS and signs.shows_crisis(turn.said)
+        time.time() - turn.at < CARE_SECONDS and _holds(turn.reply, phrases.CARE)
         for turn in history[-_RECENT_TURNS:]
     )

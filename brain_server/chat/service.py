@@ -7,7 +7,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Self
 
 from ..clock import Clock
+from ..errors import EngineError
 from ..life import Life, signs
+from ..life.crisis import Sign, judge
 from ..memory import Memory, Recollection
 from ..speech.script import ReplyLanguage
 from . import prompts
@@ -16,7 +18,7 @@ from .engine import Image, Turn
 from .fallback import EngineList
 from .guests import Visits
 from .safety import Safety, screened
-from .sayings import how_to_connect
+from .sayings import apology, how_to_connect
 from .sentences import first_sentence
 from .surroundings import Surroundings
 from .tools import Toolbox
@@ -103,10 +105,15 @@ class Chat:
         # A long recording may be of a stranger or a television.
         toolbox = Toolbox([] if situation.long_form else tools, committed, text)
         history = self._history(situation)
-        if words := await self._answer_by_code(text, situation, history, toolbox):
+        sign = judge(
+            text, recalled.meaning if recalled else await self.memory.meaning(text)
+        )
+        pointer = self._safety.pointer(sign, _language_of(text, situation))
+        words = await self._answer_by_code(text, situation, history, toolbox, sign)
+        if words:
             if situation.mode == "auto":
                 yield Cue(channel="voice")
-            yield words
+            yield replace(words, text=(words.text + pointer).strip())
             return
         material = replace(
             self._material(text, situation, history),
@@ -118,10 +125,19 @@ class Chat:
             toolbox,
             channel_first=situation.mode == "auto",
         )
-        async with aclosing(screened(answer, child_safe=situation.child_safe)) as items:
-            async for item in items:
-                yield item
-        if self._safety.break_is_due(situation, history):
+        items = screened(answer, child_safe=situation.child_safe)
+        try:
+            async with aclosing(items):
+                async for item in items:
+                    yield item
+        except EngineError:
+            self.memory.moved_on(situation.robot)
+            if not pointer:
+                raise
+            yield Words("\n" + apology(situation.language))
+        if pointer:
+            yield Words(pointer)
+        elif self._safety.break_is_due(situation, history):
             await toolbox.wait_for_commit()
             yield Words(self._safety.suggest_break(situation))
 
@@ -129,14 +145,16 @@ class Chat:
         """Keep a finished turn, and return once it is on disk. A guest's never is."""
         robot = situation.robot
         self._safety.count_turn(robot)
+        self.memory.moved_on(robot)
         if situation.guest:
             self.visits.add(robot, text, reply)
             return
         self.visits.end(robot)
         self.life.talked()
+        worrying = self._safety.has_pointed(reply) or signs.shows_crisis(text)
         if self.memory.household.erased_since(situation.began):
             reply = ""  # It may have been made from what has just been erased.
-        teach = not (situation.long_form or signs.shows_crisis(text))
+        teach = not (situation.long_form or worrying)
         await self.memory.store(
             robot, text, reply, speaker=situation.speaker, teach=teach
         )
@@ -181,10 +199,16 @@ class Chat:
         return tuple(Turn(each.said, each.reply, each.at) for each in recent)
 
     async def _answer_by_code(
-        self, text: str, situation: Situation, history: Sequence[Turn], toolbox: Toolbox
+        self,
+        text: str,
+        situation: Situation,
+        history: Sequence[Turn],
+        toolbox: Toolbox,
+        sign: Sign,
     ) -> Words | None:
         language, guest = _language_of(text, situation), situation.guest
-        if words := self._safety.answer(text, replace(situation, language=language)):
+        as_spoken = replace(situation, language=language)
+        if words := self._safety.answer(text, as_spoken, sign):
             return Words(words)
         if not self._engines and signs.asks_how_it_is(text):
             return Words(self.life.how_it_is(language, guest=guest))
@@ -201,8 +225,10 @@ class Chat:
             return Settled(await command.run())
         if self._engines:
             return None
+        if sign is Sign.POSSIBLE:
+            return Words("")  # The pointer is the whole answer.
         return Words(
-            self._safety.without_a_model(text, history, language)
+            self._safety.without_a_model(history, language)
             or how_to_connect(situation.language)
         )
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 
 from .database import Db, StorageError
@@ -32,6 +32,8 @@ class Recollection:
     topics: tuple[str, ...] = ()
     summaries: tuple[str, ...] = ()
     hits: tuple[str, ...] = ()
+    # The remark's own vector, so that nobody has to make it again.
+    meaning: Floats | None = field(default=None, compare=False, repr=False)
 
 
 class Recaller:
@@ -100,6 +102,7 @@ class Recaller:
             tuple(map(_fact_line, topics)),
             summaries,
             tuple(dict.fromkeys(map(_hit_line, hits))),
+            question.vector,
         )
 
 

@@ -15,11 +15,12 @@ from .commands import Command, Commands
 from .config import MemorySettings
 from .database import Database, StorageError
 from .embedder import Embedder
+from .encoder import Floats
 from .export import export
 from .extraction import Model
 from .facts import Fact
 from .recent import Exchange
-from .recollection import Recaller, Recollection
+from .recollection import WAIT_SECONDS, Recaller, Recollection
 from .schema import HOME
 from .search import Hit
 from .state import StoredState
@@ -133,6 +134,17 @@ class Memory:
     async def recollect(self, text: str, robot: str, speaker: str = "") -> Recollection:
         """Return what bears on a remark, and change nothing."""
         return await self._recaller.recollect(text, robot, speaker)
+
+    async def meaning(self, text: str) -> Floats | None:
+        """Return a remark's vector, if it can be had soon. Nothing is read or kept."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(WAIT_SECONDS):
+                return (await self._recaller.question(text)).vector
+        return None
+
+    def moved_on(self, robot: str) -> None:
+        """Note another turn, stored or not: a later yes no longer erases anything."""
+        self._commands.offers.pop(robot, None)
 
     async def command(
         self,

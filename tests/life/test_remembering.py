@@ -32,3 +32,14 @@ async def test_a_client_with_no_name_keeps_its_history_over_a_restart(bench, ser
     for text in ("First", "Second"):
         await (await serve(model.entry()))("/voice-turn", text=text)
     assert model.requests[-1].body["messages"][1]["content"] == "First"
+
+
+async def test_a_guests_turn_ends_the_wait_for_a_yes_to_erase(serve):
+    brain = await serve()
+    for _ in range(6):
+        await brain.tell("My garden got rain")
+    assert "6" in await brain.tell("Forget my garden")
+    await brain.tell("Yes", guest=True)
+    await brain.tell("Yes")
+    assert "6" in await brain.tell("Forget my garden")
+    assert "forgotten" in await brain.tell("Yes")
