@@ -6,6 +6,8 @@ from collections.abc import AsyncIterator
 
 from homeassistant.components import assist_pipeline, conversation
 from homeassistant.components.assist_pipeline.select import get_chosen_pipeline
+from homeassistant.components.conversation.agent_manager import async_get_agent
+from homeassistant.const import MATCH_ALL
 from homeassistant.core import Context
 from homeassistant.exceptions import HomeAssistantError
 from homeassistant.util.json import JsonObjectType
@@ -28,11 +30,10 @@ async def async_chat(
     robot: RobotCoordinator, message: str, *, aloud: bool = True
 ) -> JsonObjectType:
     """Return the reply as soon as it is written, while the robot goes on to say it."""
-    robot.understanding.begin_turn()
-    backend = robot.backends.current
+    robot.typed_understanding.begin_turn()
     try:
         async with asyncio.timeout(REPLY_SECONDS):
-            if isinstance(backend, BrainBackend):
+            if backend := robot.backends.brain:
                 turn = await _ask_brain(backend, message)
             else:
                 turn = await _ask_assist(robot, message)
@@ -41,6 +42,8 @@ async def async_chat(
     if turn.failure is not None:
         raise failure("no_reply", cause=turn.failure)
     text = " ".join(filter(None, (turn.text.strip(), turn.postscript())))
+    if turn.ends_conversation and not turn.is_chat:  # "Stop", as a call would.
+        robot.conversation.stop_playing()
     if robot.data.reachable and robot.body.policy.may_act_unprompted:
         if aloud and text and not turn.silent:
             saying = _say(robot, text[:MAX_MESSAGE_LENGTH], quiet=turn.quiet)
@@ -59,17 +62,23 @@ async def _ask_brain(backend: BrainBackend, message: str) -> Turn:
 
 async def _ask_assist(robot: RobotCoordinator, message: str) -> Turn:
     hass, turn = robot.hass, Turn()
-    if deed := await robot.understanding.recognise(message, robot.assist.language):
+    language = robot.assist.language
+    if deed := await robot.typed_understanding.recognise(message, language):
         turn.take(await deed())
         return turn
     chosen = get_chosen_pipeline(hass, DOMAIN, robot.mac)
     pipeline = assist_pipeline.async_get_pipeline(hass, chosen)
+    if async_get_agent(hass, pipeline.conversation_engine) is None:
+        turn.fail(f"{pipeline.conversation_engine} is missing")
+        return turn
+    if pipeline.conversation_language != MATCH_ALL:
+        language = pipeline.conversation_language
     result = await conversation.async_converse(
         hass,
         message,
         f"{DOMAIN}-{robot.device_id}",
         Context(),
-        pipeline.language,
+        language,
         pipeline.conversation_engine,
         robot.device_id,
     )

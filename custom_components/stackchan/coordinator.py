@@ -121,6 +121,8 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self.body = Body(self.profile)
         self.signals = Signals(self.mac)
         self.understanding = Understanding(hass, self)
+        # Apart, so that nobody in the room can say yes to what was asked in writing.
+        self.typed_understanding = Understanding(hass, self)
         self.backends = Backends(hass, self)
         self.assist = self.backends.assist
         self._outbox = Outbox(hass, self.mac)

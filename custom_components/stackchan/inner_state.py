@@ -6,12 +6,11 @@ from typing import override
 
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.core import HomeAssistant, callback
-from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
 
 from .brain import BrainError
 from .brain.life import InnerState, LifeClient
-from .const import DOMAIN
+from .issues import set_issue
 
 _LOGGER = logging.getLogger(__name__)
 
@@ -34,10 +33,10 @@ class InnerStateCoordinator(DataUpdateCoordinator[InnerState | None]):
             always_update=False,
         )
         self.client = client
-        self._issue_id = f"routines_{entry.entry_id}"
+        self._entry_id = entry.entry_id
         entry.async_on_unload(self.async_add_listener(self._raise_problems))
         entry.async_on_unload(
-            lambda: ir.async_delete_issue(hass, DOMAIN, self._issue_id)
+            lambda: set_issue(hass, "routines", self._entry_id, present=False)
         )
 
     @override
@@ -49,19 +48,9 @@ class InnerStateCoordinator(DataUpdateCoordinator[InnerState | None]):
 
     @callback
     def _raise_problems(self) -> None:
-        if not (self.data and self.data.problems):
-            ir.async_delete_issue(self.hass, DOMAIN, self._issue_id)
-            return
+        lines = "\n".join(self.data.problems if self.data else ()).splitlines()
         # Indented, so that Markdown shows the user's file names and keys as they are.
-        lines = "\n".join(self.data.problems).splitlines()
-        ir.async_create_issue(
-            self.hass,
-            DOMAIN,
-            self._issue_id,
-            is_fixable=False,
-            severity=ir.IssueSeverity.WARNING,
-            translation_key="routines",
-            translation_placeholders={
-                "problems": "\n".join(f"    {line}" for line in lines)
-            },
+        text = "\n".join(f"    {line}" for line in lines)
+        set_issue(
+            self.hass, "routines", self._entry_id, present=bool(text), problems=text
         )

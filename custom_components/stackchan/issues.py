@@ -5,6 +5,8 @@ from homeassistant.helpers import issue_registry as ir
 
 from .const import DOMAIN
 
+ERRORS = frozenset({"memory_unusable"})
+
 
 def set_issue(
     hass: HomeAssistant, key: str, subject: str, *, present: bool, **details: str
@@ -19,7 +21,7 @@ def set_issue(
         DOMAIN,
         issue_id,
         is_fixable=False,
-        severity=ir.IssueSeverity.WARNING,
+        severity=ir.IssueSeverity.ERROR if key in ERRORS else ir.IssueSeverity.WARNING,
         translation_key=key,
         translation_placeholders=details,
     )

@@ -157,7 +157,8 @@ async def test_sensors_change_only_with_their_figures(hass, start):
 async def test_a_damaged_file_shows_in_repairs(hass, start, tmp_path):
     (tmp_path / "memory.sqlite3").write_text("not a database")
     _, brain = await start()
-    issue = ir.async_get(hass).async_get_issue(DOMAIN, f"memory_{brain.entry.entry_id}")
+    issue_id = f"memory_unusable_{brain.entry.entry_id}"
+    issue = ir.async_get(hass).async_get_issue(DOMAIN, issue_id)
     assert "restore the file" in issue.translation_placeholders["cause"]
     with pytest.raises(HomeAssistantError, match="restore the file"):
         await brain.call("memory", "add_item", item="I row")

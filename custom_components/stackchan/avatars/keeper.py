@@ -8,12 +8,11 @@ from dataclasses import asdict, dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING, Any, override
 
-from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.storage import Store
 
 from ..body import Priority
-from ..const import DOMAIN
 from ..hub import Hub, async_get_hub
+from ..issues import set_issue
 from ..layer import Layer
 from ..robot import (
     Feature,
@@ -82,7 +81,6 @@ class AvatarKeeper(Layer[AvatarState]):
         )
         self._transfers = transfers
         self._store: Store[dict[str, Any]] = robot_store(self.hass, robot.mac, "avatar")
-        self._issue_id = f"avatar_failed_{robot.mac}"
         self._wearing = Wearing()
         self._changed = asyncio.Event()
         self._failures = 0
@@ -105,7 +103,7 @@ class AvatarKeeper(Layer[AvatarState]):
         await super().async_stop()
         # Otherwise the robot would refuse the next set until it has all of this one.
         self._dresser.break_off()
-        ir.async_delete_issue(self.hass, DOMAIN, self._issue_id)
+        self._report(None)
         await self._store.async_save(asdict(self._wearing))
 
     def choose(self, name: str) -> None:
@@ -217,18 +215,17 @@ class AvatarKeeper(Layer[AvatarState]):
         self._show(Delivery.FAILED if lasting else Delivery.RETRYING, error=error)
         if self._failures == len(RETRY_SECONDS):
             _LOGGER.warning("%s cannot load its face: %s", self.robot.name, error)
-            ir.async_create_issue(
-                self.hass,
-                DOMAIN,
-                self._issue_id,
-                is_fixable=False,
-                severity=ir.IssueSeverity.WARNING,
-                translation_key="avatar_failed",
-                translation_placeholders={
-                    "name": self.robot.display_name,
-                    "error": error,
-                },
-            )
+            self._report(error)
+
+    def _report(self, error: str | None) -> None:
+        set_issue(
+            self.hass,
+            "avatar_failed",
+            self.robot.mac,
+            present=error is not None,
+            name=self.robot.display_name,
+            error=error or "",
+        )
 
     def _show(
         self,
@@ -238,7 +235,7 @@ class AvatarKeeper(Layer[AvatarState]):
     ) -> None:
         if self._is_dressed():
             delivery, percent = Delivery.READY, 100
-            ir.async_delete_issue(self.hass, DOMAIN, self._issue_id)
+            self._report(None)
         sets, worn = self.library.checksums, self._wearing.checksum
         pictured = worn if worn and worn in sets.values() else self._wanted
         self.publish(

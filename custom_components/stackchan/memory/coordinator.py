@@ -8,7 +8,6 @@ from typing import override
 from homeassistant.config_entries import ConfigEntry
 from homeassistant.const import CONF_TOKEN, CONF_URL
 from homeassistant.core import callback
-from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.aiohttp_client import async_get_clientsession
 from homeassistant.helpers.update_coordinator import DataUpdateCoordinator, UpdateFailed
 from homeassistant.util.hass_dict import HassKey
@@ -18,6 +17,7 @@ from ..brain.memory import MemoryClient, Overview
 from ..brain_coordinator import RETRY_SECONDS, BrainCoordinator
 from ..const import DOMAIN
 from ..errors import failure
+from ..issues import set_issue
 
 _LOGGER = logging.getLogger(__name__)
 _MEMORIES: HassKey[dict[str, MemoryCoordinator]] = HassKey(f"{DOMAIN}_memories")
@@ -84,21 +84,13 @@ class MemoryCoordinator(DataUpdateCoordinator[Overview]):
     @callback
     def report(self, problem: str | None) -> None:
         """Show in Repairs why the brain cannot remember, or that it can again."""
-        issue_id = f"memory_{self.config_entry.entry_id}"
-        if problem is None:
-            ir.async_delete_issue(self.hass, DOMAIN, issue_id)
-            return
-        ir.async_create_issue(
+        set_issue(
             self.hass,
-            DOMAIN,
-            issue_id,
-            is_fixable=False,
-            severity=ir.IssueSeverity.ERROR,
-            translation_key="memory_unusable",
-            translation_placeholders={
-                "name": self.config_entry.title,
-                "cause": problem,
-            },
+            "memory_unusable",
+            self.config_entry.entry_id,
+            present=problem is not None,
+            name=self.config_entry.title,
+            cause=problem or "",
         )
 
     @override

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from homeassistant.components.assist_satellite.entity import AssistSatelliteState
 from homeassistant.core import HomeAssistant, callback
-from homeassistant.helpers import issue_registry as ir
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
 
 from ..brain_coordinator import LINK_CHANGED, linked_brain
 from ..const import DOMAIN
+from ..issues import set_issue
 from ..settings import BackendKind
 from .assist import AssistBackend
 from .backend import Backend, Request
@@ -30,18 +30,17 @@ class Backends:
         self.assist_has_asked = False
         self._hass = hass
         self._robot = robot
-        self._issue_id = f"brain_down_{robot.config_entry.entry_id}"
+
+    @property
+    def brain(self) -> BrainBackend | None:
+        """The brain, if it is chosen and linked."""
+        linked = linked_brain(self._hass) if self._wants_brain else None
+        return BrainBackend(self._robot, linked) if linked else None
 
     @property
     def current(self) -> Backend:
-        """The brain if it is chosen and linked, or else Assist."""
-        if (
-            self._wants_brain
-            and not self.assist_has_asked
-            and (brain := linked_brain(self._hass))
-        ):
-            return BrainBackend(self._robot, brain)
-        return self.assist
+        """Whoever hears the next spoken turn."""
+        return self.assist if self.assist_has_asked else self.brain or self.assist
 
     def start(self) -> None:
         """Follow the brain's link, and make the first turn as quick as any."""
@@ -54,23 +53,12 @@ class Backends:
 
     def close(self) -> None:
         """Withdraw the repair issue."""
-        ir.async_delete_issue(self._hass, DOMAIN, self._issue_id)
+        self._report(brain_down=False)
 
     @callback
     def check_brain(self) -> None:
         """Keep a repair issue open for as long as Assist stands in for the brain."""
-        if not self._wants_brain or linked_brain(self._hass):
-            self.close()
-            return
-        ir.async_create_issue(
-            self._hass,
-            DOMAIN,
-            self._issue_id,
-            is_fixable=False,
-            severity=ir.IssueSeverity.WARNING,
-            translation_key="brain_down",
-            translation_placeholders={"name": self._robot.display_name},
-        )
+        self._report(brain_down=self._wants_brain and self.brain is None)
 
     @asynccontextmanager
     async def turn(self, request: Request) -> AsyncIterator[Turn]:
@@ -82,6 +70,10 @@ class Backends:
                 yield turn
         finally:
             self.assist.show(AssistSatelliteState.IDLE)
+
+    def _report(self, *, brain_down: bool) -> None:
+        subject, name = self._robot.config_entry.entry_id, self._robot.display_name
+        set_issue(self._hass, "brain_down", subject, present=brain_down, name=name)
 
     @property
     def _wants_brain(self) -> bool:

@@ -56,6 +56,9 @@ class BrainRun:
         self._remote = remote
         self._request = request
         self._is_spoken = request.text is None
+        self._understanding = (
+            robot.understanding if self._is_spoken else robot.typed_understanding
+        )
         self._language = robot.assist.language
         self._recognised: dict[int, asyncio.Task[Deed | None]] = {}
         self._audio: asyncio.Queue[bytes] = asyncio.Queue(MAX_UNPLAYED_PIECES)
@@ -141,11 +144,10 @@ class BrainRun:
 
     async def _recognise(self, number: int, text: str) -> Deed | None:
         # What is overheard at length is no command.
-        understanding = self._robot.understanding
         deed = (
             None
             if self._request.long_form
-            else await understanding.recognise(text, self._language)
+            else await self._understanding.recognise(text, self._language)
         )
         self._remote.claim(number, handled=deed is not None)
         return deed
@@ -161,9 +163,8 @@ class BrainRun:
             self._turn.postscript = self._question_still_to_ask
 
     def _question_still_to_ask(self) -> str | None:
-        understanding = self._robot.understanding
-        question = understanding.ask(self._turn.text)
-        self._turn.expects_answer |= understanding.pending_question
+        question = self._understanding.ask(self._turn.text)
+        self._turn.expects_answer |= self._understanding.pending_question
         return question
 
     async def _obey(self, cue: Cue) -> None:
@@ -186,7 +187,7 @@ class BrainRun:
             )
 
     async def _run_tool(self, call: ToolCall) -> None:
-        result = await self._robot.understanding.run_tool(
+        result = await self._understanding.run_tool(
             call.name, call.arguments, self._language
         )
         self._remote.tool_result(call.id, result)
