@@ -274,6 +274,21 @@ async def test_a_clip_is_answered_unless_privacy_covered_any_of_it(home, device)
     assert await status(TOKEN, connection, bytes((1 << 20) + 1)) == 413
 
 
+async def test_privacy_takes_back_a_photo_that_waits_in_the_queue(gateway, device):
+    await device.call("sight", "turn_on")
+    lens = device.entry.runtime_data.robot.camera
+    device.robot.tool_delays["self.robot.get_head_angles"] = 1.5
+    ahead = asyncio.create_task(lens.read_pose())
+    await asyncio.sleep(0.1)
+    taking = asyncio.create_task(lens.take_photo())
+    await device.until(lambda: gateway.files)
+    await asyncio.sleep(0.1)
+    await device.call("privacy", "turn_on")
+    await asyncio.gather(ahead, taking, return_exceptions=True)
+    await asyncio.sleep(0.3)
+    assert device.calls(PHOTO_TOOL) == []
+
+
 async def test_no_photo_stays_on_the_gateways_disk(home, gateway, device, monkeypatch):
     async def photograph():
         return (await device.entry.runtime_data.sight.lens.photograph(Cause.USER))[0]

@@ -107,6 +107,23 @@ async def test_https_only_with_no_name_says_what_to_do(home):
     assert (result["type"], result["reason"]) == (FlowResultType.ABORT, "no_address")
 
 
+async def test_one_name_for_inside_and_outside_is_offered_once_it_is_chosen(home):
+    config = home.hass.config
+    config.internal_url, config.api.use_ssl = None, True
+    config.external_url = home.url.replace("127.0.0.1", "localhost")
+    assert (await home.open_menu("robot"))["reason"] == "no_address"
+    await home.submit(await home.open_menu("network"), address=config.external_url)
+    device = await home.pair()
+    assert device.state("away") == "off"
+
+
+async def test_an_external_url_that_is_the_home_address_is_at_home(home):
+    addresses = await home.addresses()
+    robot = await home.new_robot(Firmware.FACTORY, ota_url=addresses["ota_url"])
+    home.hass.config.internal_url, home.hass.config.external_url = None, home.url
+    assert (await home.show_code(robot))["step_id"] == "pair"
+
+
 async def test_a_robot_is_given_the_address_that_it_used(home):
     ota_url = (await home.addresses())["ota_url"]
     home.hass.config.external_url = "https://ha.example.org:8443"
@@ -118,10 +135,15 @@ async def test_a_robot_is_given_the_address_that_it_used(home):
     assert proxy == "wss://ha.example.org:8443/api/stackchan/ws"
 
 
-@pytest.mark.parametrize("header", ["X-Forwarded-For", "Forwarded", "X-Real-IP"])
-async def test_nothing_pairs_through_a_proxy_that_nobody_vouches_for(home, header):
+@pytest.mark.parametrize(
+    "header", ["X-Forwarded-For", "X-Forwarded-Proto", "Forwarded", "X-Real-IP"]
+)
+async def test_nothing_pairs_through_a_proxy_that_nobody_vouches_for(
+    home, header, caplog
+):
     await home.submit(await home.open_menu("network"), plain_port=unused_port())
     url = (await home.addresses())["websocket_url"]
     async with aiohttp.ClientSession() as session:
         with pytest.raises(aiohttp.WSServerHandshakeError, match="403"):
             await session.ws_connect(url, headers=ROBOT | {header: "192.168.1.50"})
+    assert "does not seem to be on the home network" in caplog.text

@@ -3,16 +3,14 @@
 import asyncio
 import logging
 from contextlib import suppress
-from ipaddress import ip_address
 
 from homeassistant.config_entries import SOURCE_REAUTH
 from homeassistant.core import callback
 from homeassistant.helpers.dispatcher import async_dispatcher_connect
-from homeassistant.util.network import is_ip_address, is_local
-from yarl import URL
 
 from ..const import DOMAIN
 from ..coordinator import RobotCoordinator
+from ..hub.addresses import is_home_address
 from ..robot import RobotError, RobotUnreachableError, Touched
 from ..robot.gateway import GatewayAuthError, GatewayRobot, Session
 from .settings import GatewaySettings
@@ -108,7 +106,7 @@ class GatewayWatcher:
             if robot := await GatewayRobot.identify(
                 session, self._speech, self._captures, device_id
             ):
-                at_home = _is_home_address(await robot.connected_url())
+                at_home = is_home_address(await robot.connected_url())
                 self._robot = robot
                 self._coordinator.attach(robot, at_home=at_home)
 
@@ -127,14 +125,9 @@ class GatewayWatcher:
 
     @callback
     def _policy_changed(self) -> None:
-        if self._was_private and self._robot is not None:
-            self._robot.ignore_until_now()
-        self._was_private = self._coordinator.body.policy.privacy
-
-
-def _is_home_address(url: URL | None) -> bool:
-    """Whether a robot that reaches its gateway there must be on the home network."""
-    host = (url and url.host) or ""
-    return (
-        is_local(ip_address(host)) if is_ip_address(host) else host.endswith(".local")
-    )
+        policy = self._coordinator.body.policy
+        if self._robot is not None:
+            self._robot.camera.allow(allowed=policy.may_photograph)
+            if self._was_private:
+                self._robot.ignore_until_now()
+        self._was_private = policy.privacy

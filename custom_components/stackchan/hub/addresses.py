@@ -12,12 +12,23 @@ from homeassistant.helpers.network import (
     get_url,
     is_cloud_connection,
 )
-from homeassistant.util.network import is_ipv4_address, is_local, is_private
+from homeassistant.util.network import (
+    is_ip_address,
+    is_ipv4_address,
+    is_local,
+    is_private,
+)
 from yarl import URL
 
 OTA_PATH = "/api/stackchan/ota"
 WEBSOCKET_PATH = "/api/stackchan/ws"
-PROXY_HEADERS = (hdrs.X_FORWARDED_FOR, hdrs.FORWARDED, "X-Real-IP")
+PROXY_HEADERS = (
+    hdrs.X_FORWARDED_FOR,
+    hdrs.X_FORWARDED_HOST,
+    hdrs.X_FORWARDED_PROTO,
+    hdrs.FORWARDED,
+    "X-Real-IP",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,7 +51,8 @@ async def async_suggest_origin(hass: HomeAssistant, choices: Network) -> URL | N
     if choices.address:
         return URL(choices.address)
     try:
-        origin = URL(get_url(hass, allow_cloud=False, prefer_external=False))
+        # A robot that came by the external URL would count as away, and never pair.
+        origin = URL(get_url(hass, allow_external=False))
     except NoURLAvailableError:
         origin = URL()
     if (browser := _browser_origin()) and not hass.config.internal_url:
@@ -103,6 +115,14 @@ def is_at_home(hass: HomeAssistant, request: web.Request, choices: Network) -> b
     return is_local(ip_address(request.remote))
 
 
+def is_home_address(url: URL | None) -> bool:
+    """Whether only those on the home network can use an address."""
+    host = (url and url.host) or ""
+    return (
+        is_local(ip_address(host)) if is_ip_address(host) else host.endswith(".local")
+    )
+
+
 def _public_origin_asked_for(
     hass: HomeAssistant, request: web.Request, choices: Network
 ) -> URL | None:
@@ -113,7 +133,7 @@ def _public_origin_asked_for(
     )
     asked = request.host.rpartition(":")[0] or request.host
     named = outside.raw_host == asked.lower() and outside.host not in inside
-    return outside.origin() if named else None
+    return outside.origin() if named and not is_home_address(outside) else None
 
 
 def _browser_origin() -> URL | None:

@@ -58,6 +58,7 @@ class Routes:
         self._hub = hub
         self._hass = hub.hass
         self._refusal_logged: set[str] = set()
+        self._outsider_logged = False
 
     def table(self) -> list[web.RouteDef]:
         """Return every route that a robot uses."""
@@ -141,7 +142,7 @@ class Routes:
         entry = self._entry(mac)
         if entry is None or not entry.data.get(CONF_TOKEN_HASH):
             ignored = entry is not None and entry.source == SOURCE_IGNORE
-            welcome = not ignored and is_at_home(self._hass, request, self._hub.network)
+            welcome = not ignored and self._may_pair(request)
             return None if welcome else HTTPStatus.FORBIDDEN
         if not same_secret(
             hash_token(bearer_token(request)), entry.data[CONF_TOKEN_HASH]
@@ -156,6 +157,17 @@ class Routes:
                 )
             return HTTPStatus.UNAUTHORIZED
         return None if _coordinator(entry) else HTTPStatus.SERVICE_UNAVAILABLE
+
+    def _may_pair(self, request: web.Request) -> bool:
+        at_home = is_at_home(self._hass, request, self._hub.network)
+        if not at_home and not self._outsider_logged:
+            self._outsider_logged = True  # Once, since anyone can cause it.
+            _LOGGER.warning(
+                "Refused %s a pairing: it does not seem to be on the home network. If"
+                " it is, set Address for robots under Network settings",
+                request.remote,
+            )
+        return at_home
 
     async def _admit(self, request: web.Request, link: Link) -> None:
         mac = request.headers["Device-Id"].lower()

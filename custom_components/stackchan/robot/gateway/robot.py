@@ -30,6 +30,7 @@ class GatewayRobot(McpBody):
     """
 
     firmware = Firmware.GATEWAY
+    camera: GatewayCamera
 
     def __init__(  # noqa: PLR0913 - use `identify`
         self,
