@@ -23,6 +23,9 @@ class BotApi:
         number = len(self._updates) + 1
         user = {"id": user_id or chat_id, "is_bot": False, "first_name": "User"}
         message = _message(number, chat_id, text, age_seconds) | {"from": user}
+        if text.startswith("/"):
+            command = {"offset": 0, "length": len(text.split()[0])}
+            message["entities"] = [command | {"type": "bot_command"}]
         self._updates.append({"update_id": number, "message": message})
         self._news.set()
         return number

@@ -151,6 +151,34 @@ async def test_scene_mode_ends_after_a_restart(
     assert robot.state("scene_mode") == after
 
 
+async def test_scene_mode_loosens_only_as_a_period_begins(hass, robot, use, change):
+    await change("schedule.day", "on")
+    await change("zone.office", "0", persons=[])
+    await robot.select("scene_mode", "silent")
+    hass.set_state(CoreState.not_running)
+    await use(
+        "scene_mode", scene_mode="voice", busy=["schedule.day"], zones=["zone.office"]
+    )
+    await hass.async_start()
+    await change("zone.office", "1", persons=["person.other"])
+    for state in ("unavailable", "on", "off"):
+        await change("schedule.day", state)
+        assert robot.state("scene_mode") == "silent"
+    await change("schedule.day", "on")
+    assert robot.state("scene_mode") == "voice"
+
+
+async def test_a_meeting_outlasts_its_calendars_outage(robot, use, change):
+    await change("calendar.work", "off")
+    await change("zone.office", "0", persons=[])
+    await use("scene_mode", busy=["calendar.work"], zones=["zone.office"])
+    await change("calendar.work", "on", "unavailable")
+    await change("zone.office", "1", persons=["person.other"])
+    assert robot.state("scene_mode") == "silent"
+    await change("calendar.work", "off")
+    assert robot.state("scene_mode") == "voice"
+
+
 async def test_greeting_needs_an_absence(home, robot, use):
     await use("greet_on_arrival", away_for={"minutes": 10})
     for minutes, expected in ((1, []), (16, ["Welcome back!"])):
@@ -291,3 +319,9 @@ async def test_telegram_chat(home, robot, use, telegram):
     assert home.voice.texts == []
     await ask("Silent mode")
     assert robot.state("scene_mode") == "silent"
+
+    telegram.write(MY_CHAT, "/garage open")
+    await ask("/quiet")
+    await ask("/led@robot_bot off")
+    assert (robot.state("scene_mode"), robot.state("led_mode")) == ("quiet", "off")
+    assert "/garage" not in str(home.agent.requests)

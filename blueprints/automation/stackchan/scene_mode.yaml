@@ -90,29 +90,36 @@ actions:
         {% set before = trigger.from_state | default(none) %}
         {{ before is not none and (before.state == 'on'
            or before.attributes.get('persons', []) | select('in', people) | list | count > 0) }}
+      # Not a restart, nor an entity coming back, nor someone else entering the zone.
+      just_began: >-
+        {% set before, after = trigger.from_state | default(none), trigger.to_state | default(none) %}
+        {{ not was_on and before is not none and after is not none
+           and before.state not in ['unavailable', 'unknown'] and (after.state == 'on'
+           or after.attributes.get('persons', []) | select('in', people) | list | count > 0) }}
+      loosens: >-
+        {% set order = ['voice', 'auto', 'quiet', 'silent', 'off'] %}
+        {{ select == '' or states(select) not in order[:order.index(wanted) + 1] }}
   - condition: "{{ select != '' and states(select) != 'unavailable' }}"
   - choose:
       - alias: It begins
         conditions: "{{ is_on and not remembered }}"
         sequence:
           - alias: After a restart, the mode in force is ours and not the earlier one
-            condition: >-
-              {{ not is_state(select, wanted) or (not was_on
-                 and trigger.from_state | default(none) is not none
-                 and trigger.from_state.state not in ['unavailable', 'unknown']) }}
+            condition: "{{ just_began or not is_state(select, wanted) }}"
           - action: scene.create
             data:
               scene_id: "{{ memo }}"
               snapshot_entities: "{{ [select] }}"
-          - condition: >-
-              {{ states(select) not in {'quiet': ['silent', 'off'], 'silent': ['off']}.get(wanted, []) }}
+          - condition: "{{ not loosens or (just_began and wanted in ['voice', 'auto']) }}"
           - action: select.select_option
             target:
               entity_id: "{{ select }}"
             data:
               option: !input scene_mode
       - alias: It ends
-        conditions: "{{ not is_on and remembered }}"
+        conditions: >-
+          {{ not is_on and remembered
+             and (was_on or (trigger.to_state | default(none) or {}).state | default == 'off') }}
         sequence:
           - if: "{{ is_state(select, wanted) }}"
             then:

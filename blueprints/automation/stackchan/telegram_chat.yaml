@@ -38,20 +38,28 @@ trace:
 
 triggers:
   - trigger: event
-    event_type: telegram_text
+    event_type: [telegram_text, telegram_command]
 
 variables:
   robot: !input robot
   chat_ids: !input chat_ids
   aloud: !input aloud
   apology: !input apology
+  commands: [/voice, /quiet, /silent, /off, /auto, /led, /status, /listen, /demo, /see,
+             /stop, /cancel, /goodbye]
+  # Any other command may belong to another automation. In a group, it ends in @bot.
+  request: >-
+    {% set asked = trigger.event.data %}
+    {% set command = asked.get('command', '').partition('@')[0] | lower %}
+    {{ {'message': ([command] + asked.args) | join(' ') if command in commands
+                   else asked.get('text'), 'aloud': aloud} }}
 
 conditions:
   - alias: The bot also lets in an allowed user who writes in any other group
     condition: template
     value_template: >-
       {{ trigger.event.data.chat_id | string in [chat_ids] | flatten | map('trim') | list
-         and trigger.event.data.text is string }}
+         and request.message is string }}
 
 # The data is one mapping, or a text such as 1.50 would be taken for a number.
 actions:
@@ -61,7 +69,7 @@ actions:
       - action: stackchan.chat
         target:
           device_id: !input robot
-        data: "{{ {'message': trigger.event.data.text, 'aloud': aloud} }}"
+        data: "{{ request }}"
         response_variable: answers
         continue_on_error: true
   - variables:
