@@ -1,12 +1,12 @@
 """The few things that the brain says without a model."""
 
 _NO_MODEL = {
-    "en": "I can hear you, but I have no language model yet. To connect one, add a "
-    "chat entry to the brain's config file and restart it. The manual shows how.",
+    "en": "I can hear you, but I have no language model yet. To connect one, open "
+    "the brain's options in Home Assistant, or add a chat entry to its config file.",
     "zh": "我听得到你，不过还没有连接语言模型。"  # noqa: RUF001
-    "请按照手册，在大脑的配置文件里添加一个对话模型，然后重启。",  # noqa: RUF001
+    "请在大脑的选项里选择一个模型，或者把它写进配置文件。",  # noqa: RUF001
     "ja": "聞こえていますが、言語モデルがまだつながっていません。"
-    "説明書を見て、ブレインの設定ファイルにチャットの項目を追加し、再起動してください。",
+    "ブレインのオプションでモデルを選ぶか、設定ファイルに追加してください。",
 }
 _APOLOGY = {
     "en": "Sorry, I can't answer right now. Please try again.",
