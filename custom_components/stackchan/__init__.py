@@ -84,7 +84,9 @@ async def async_unload_entry(hass: HomeAssistant, entry: ConfigEntry) -> bool:
 async def async_remove_entry(hass: HomeAssistant, entry: ConfigEntry) -> None:
     """Revoke a robot's token, and delete its files."""
     if entry.data.get(CONF_KIND) == KIND_ROBOT:
-        await (await async_get_hub(hass)).async_retire_tokens()
+        hub = await async_get_hub(hass)
+        hub.check_ins.forget(entry.data[CONF_MAC])
+        await hub.async_retire_tokens()
         for subject in STORED_SUBJECTS:
             await robot_store(hass, entry.data[CONF_MAC], subject).async_remove()
 

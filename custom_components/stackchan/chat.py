@@ -16,6 +16,7 @@ from .body import Gesture
 from .const import DOMAIN
 from .coordinator import RobotCoordinator
 from .errors import failure
+from .understanding.caller import typed_conversation
 from .voice import MAX_MESSAGE_LENGTH, Announcement
 from .voice.backend import Request
 from .voice.brain import BrainBackend
@@ -76,7 +77,7 @@ async def _ask_assist(robot: RobotCoordinator, message: str) -> Turn:
     result = await conversation.async_converse(
         hass,
         message,
-        f"{DOMAIN}-{robot.device_id}",
+        typed_conversation(robot.device_id),
         Context(),
         language,
         pipeline.conversation_engine,

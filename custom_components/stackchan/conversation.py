@@ -21,7 +21,7 @@ from .const import DOMAIN
 from .coordinator import loaded_robots
 from .entity import BrainEntity
 from .understanding import Answer, intents, tools
-from .understanding.caller import Caller, agent_confirmation
+from .understanding.caller import Caller, agent_confirmation, typed_conversation
 from .understanding.replies import reply
 from .understanding.spelling import Language
 from .understanding.voice_turn import VoiceTurnClient
@@ -75,9 +75,13 @@ class Agent(conversation.ConversationEntity):
         self, user_input: conversation.ConversationInput, chat_log: conversation.ChatLog
     ) -> conversation.ConversationResult:
         speaker = user_input.device_id or chat_log.conversation_id
+        # Nobody in the room may say yes to what was typed.
+        typed = chat_log.conversation_id == typed_conversation(user_input.device_id)
         caller = Caller(
             user_input.language,
-            agent_confirmation(self.hass, speaker),
+            agent_confirmation(
+                self.hass, chat_log.conversation_id if typed else speaker
+            ),
             user_input.device_id,
             user_input.satellite_id,
             user_input.context,

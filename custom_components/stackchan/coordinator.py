@@ -15,7 +15,7 @@ from homeassistant.helpers.update_coordinator import DataUpdateCoordinator
 
 from . import fallback
 from .avatars import AvatarKeeper
-from .body import Audience, Body, Gesture, LedMode, Policy, SceneMode
+from .body import Audience, Body, Gesture, LedMode, Move, Policy, SceneMode
 from .body.decisions import Decider, ModeDecision, may_choose
 from .checkup import Checkup
 from .connection import Connection, Job
@@ -184,7 +184,11 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         settings = await self._store.async_load()
         self.data = RobotState(settings, Status())
         await self._outbox.async_load()
-        self._apply(settings, {"face", "light", "pose"})
+        self._apply(settings, {"face", "light"})
+        if (
+            settings.pose is not None
+        ):  # Not as a new command, which would hold the gaze.
+            self.body.turn(Move(settings.pose))
         self._outbox.on_change = self._outbox_changed
         self._outbox.on_waited = self._waited
         for layer in self._layers:

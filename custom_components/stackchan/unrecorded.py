@@ -7,6 +7,7 @@ from homeassistant.const import (
     ATTR_DOMAIN,
     ATTR_ENTITY_ID,
     ATTR_SERVICE_DATA,
+    ENTITY_MATCH_ALL,
     EVENT_CALL_SERVICE,
     Platform,
 )
@@ -61,6 +62,8 @@ def async_redact_calls(hass: HomeAssistant) -> None:
 def _reaches_our_entity(hass: HomeAssistant, fields: dict[str, Any]) -> bool:
     if speakers := fields.get("media_player_entity_id"):
         fields = {ATTR_ENTITY_ID: speakers}
+    if fields.get(ATTR_ENTITY_ID) == ENTITY_MATCH_ALL:
+        return True
     found = async_extract_referenced_entity_ids(hass, TargetSelection(fields))
     entries = map(
         er.async_get(hass).async_get, found.referenced | found.indirectly_referenced

@@ -9,6 +9,7 @@ from homeassistant.helpers import entity_registry as er
 
 from custom_components.stackchan.brain_coordinator import linked_brain
 from custom_components.stackchan.diagnostics import async_get_config_entry_diagnostics
+from custom_components.stackchan.understanding.caller import typed_conversation
 from tests.brain.process import run_brain
 from tests.stand_ins.process import run_stand_ins
 
@@ -122,3 +123,23 @@ async def test_any_voice_turn_back_end_is_an_agent(
     back_end.answer = {"reply": 7}
     assert await talk("I like plums") == (APOLOGY, False)
     assert "plums" not in caplog.text
+
+
+async def test_a_spoken_yes_does_not_answer_a_typed_question(home, back_end, mcp):
+    hass, house = home.hass, House(home.hass)
+    house.add("lock", "Door", "locked")
+    form = await home.open_menu("voice_turn")
+    url = str(back_end.make_url("/voice-turn"))
+    entry = (await home.submit(form, url=url, token="sesame"))["result"]
+    (agent,) = er.async_entries_for_config_entry(er.async_get(hass), entry.entry_id)
+
+    async def talk(text, conversation_id):
+        await conversation.async_converse(
+            hass, text, conversation_id, Context(), "en", agent.entity_id, mcp.id
+        )
+
+    await talk("Unlock the door", typed_conversation(mcp.id))
+    await talk("yes", "spoken")
+    assert house.calls == []
+    await talk("yes", typed_conversation(mcp.id))
+    assert house.calls == [("unlock", "lock.door")]

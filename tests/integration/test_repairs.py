@@ -71,6 +71,15 @@ async def test_a_robot_that_checks_in_but_cannot_connect(home, firmware):
     assert issues(home) == {}
 
 
+async def test_a_removed_robot_leaves_no_issue(home, mcp):
+    mcp.robot.nvs["url"] = f"ws://127.0.0.1:{free_port()}/"
+    await mcp.robot.reboot()
+    await asyncio.sleep(130)
+    assert "unreachable" in issues(home)
+    await home.hass.config_entries.async_remove(mcp.entry.entry_id)
+    assert issues(home) == {}
+
+
 async def test_a_factory_robot_that_nobody_talks_to_is_no_fault(home, factory):
     await factory.robot.reboot()
     await asyncio.sleep(3600)

@@ -19,6 +19,11 @@ MAX_CALLERS = 64
 CONFIRMATIONS: HassKey[dict[str, Confirmation]] = HassKey(f"{DOMAIN}_confirmations")
 
 
+def typed_conversation(device_id: str | None) -> str:
+    """Return the conversation id of what is typed to a robot."""
+    return f"{DOMAIN}-{device_id}"
+
+
 def agent_confirmation(hass: HomeAssistant, speaker: str) -> Confirmation:
     """Return what our conversation entities hold for a device or a conversation."""
     recent = hass.data.setdefault(CONFIRMATIONS, {})

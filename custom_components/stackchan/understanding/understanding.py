@@ -8,7 +8,7 @@ from homeassistant.core import HomeAssistant
 from ..brain import Tool
 from . import intents, tools
 from .aliases import read_aliases
-from .caller import Caller, agent_confirmation
+from .caller import Caller, agent_confirmation, typed_conversation
 from .commands import obey
 from .confirmation import Confirmation
 from .deed import Answer, Deed
@@ -72,7 +72,11 @@ class Understanding:
 
     async def _obey(self, match: Match) -> Answer:
         # A conversation entity may have asked, and will never hear this "never mind".
-        agent_confirmation(self._hass, self._robot.device_id).withdraw()
+        for speaker in (
+            self._robot.device_id,
+            typed_conversation(self._robot.device_id),
+        ):
+            agent_confirmation(self._hass, speaker).withdraw()
         return await obey(self._robot, match)
 
     def _caller(self, language: str) -> Caller:
