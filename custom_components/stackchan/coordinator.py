@@ -185,9 +185,8 @@ class RobotCoordinator(DataUpdateCoordinator[RobotState]):
         self.data = RobotState(settings, Status())
         await self._outbox.async_load()
         self._apply(settings, {"face", "light"})
-        if (
-            settings.pose is not None
-        ):  # Not as a new command, which would hold the gaze.
+        # Not as a new command, which would keep the head from following a person.
+        if settings.pose is not None:
             self.body.turn(Move(settings.pose))
         self._outbox.on_change = self._outbox_changed
         self._outbox.on_waited = self._waited
