@@ -71,6 +71,8 @@ class Client:
         self.microphone = Microphone()
         # A guest may come before the turn has begun to run, so this is kept too.
         self.guest_came = False
+        # The last draft that Home Assistant knows for a whole request.
+        self.finished_draft: int | None = None
         self.on_guest: Callable[[], None] = lambda: None
         self._awaited: dict[tuple[str, object], asyncio.Future[Any]] = {}
         self._call_ids = count(1)
@@ -91,6 +93,8 @@ class Client:
                 self._taken_bytes += size
                 self._took.set()
             case {"type": "claim", "number": int(number), "handled": bool(handled)}:
+                if handled and message.get("finished") is True:
+                    self.finished_draft = number
                 self._settle(("claim", number), handled)
             case {"type": "say", "text": str(text)}:
                 self._settle(("say", None), text)

@@ -18,6 +18,8 @@ REMOTE_DRAFT_MS = 50
 LOCAL_DRAFT_MS = 200
 # After this many drafts in one turn, a remote service too is spared the short gaps.
 MAX_EAGER_DRAFTS = 12
+# The share of the patience that a clearly finished request gets.
+FINISHED_PATIENCE = 0.85
 
 MAX_WAIT_FOR_SPEECH_MS = 30_000
 # The client, told that speech had started, no longer keeps its own time.
@@ -75,7 +77,7 @@ class Turn:
                     return self._start_draft("")
             elif (
                 closed
-                or ear.outlasts(self._request.patience_ms)
+                or ear.outlasts(self._patience_ms())
                 or ear.now_ms - ear.start_ms >= self._request.longest_ms
             ):
                 draft = self._draft or self._start_draft(ear.recording())
@@ -102,6 +104,10 @@ class Turn:
             self._client.send({"type": "speech_started"})
         if self._ear.end_ms > self._drafted_ms:
             self._drop_draft()
+
+    def _patience_ms(self) -> int:
+        finished = self._draft and self._client.finished_draft == self._drafts
+        return round(self._request.patience_ms * (FINISHED_PATIENCE if finished else 1))
 
     def _stall_ms(self) -> int:
         if self._ear.start_ms is None:

@@ -6,7 +6,7 @@ from homeassistant.helpers import device_registry as dr
 from homeassistant.setup import async_setup_component
 from pytest_homeassistant_custom_component.common import async_mock_service
 
-from custom_components.stackchan.understanding import Answer, confirmation
+from custom_components.stackchan.understanding import Answer, Finished, confirmation
 
 from .house import House
 
@@ -34,6 +34,19 @@ async def say(mind, text):
     mind.begin_turn()
     deed = await mind.recognise(text, "en")
     return deed and await deed()
+
+
+async def test_only_a_request_that_lacks_nothing_counts_as_finished(house, mind):
+    house.add("light", "Reading lamp", "off")
+    for text, finished in (
+        ("Turn on the reading lamp", True),
+        ("What time is it?", True),
+        ("Set a timer for ten minutes", False),
+        ("Set the reading lamp brightness to 20", False),
+        ("Be quiet", False),
+    ):
+        deed = await mind.recognise(text, "en")
+        assert (deed is not None, isinstance(deed, Finished)) == (True, finished), text
 
 
 async def test_commands_and_the_users_own_phrases(home, mcp, mind):

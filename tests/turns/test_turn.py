@@ -90,7 +90,8 @@ async def converse(
         sent.append({"type": "audio"} if isinstance(message, bytes) else message)
         match message:
             case {"type": "draft", "number": number} if claim_delay is not None:
-                answer = {"type": "claim", "number": number, "handled": claim}
+                answer = {"type": "claim", "number": number, "handled": bool(claim)}
+                answer["finished"] = claim == "finished"
                 later(1 + claim_delay, answer)
             case {"type": "committed"} if claim:
                 later(1, {"type": "say", "text": "Done."})
@@ -202,6 +203,18 @@ async def test_a_request_has_a_longest_length(long_form, seconds):
     talk = np.tile(np.concatenate([hum(900), silence(100)]), 55)
     await converse(models, talk, pace=0, long_form=long_form)
     assert models.heard == [pytest.approx(900 * seconds, abs=200)]
+
+
+@pytest.mark.parametrize(
+    ("claim", "pause_ms", "request_ms"),
+    [("finished", 550, "600"), ("finished", 690, "300"), (True, 690, "600")],
+)
+async def test_only_a_finished_request_is_committed_sooner(claim, pause_ms, request_ms):
+    sound = np.concatenate([hum(300), silence(pause_ms), hum(300), silence(900)])
+    sent = await converse(Models(), sound, claim=claim)
+    assert [each["text"] for each in sent if each["type"] == "committed"] == [
+        request_ms
+    ]
 
 
 async def test_long_form_waits_out_long_pauses_and_speaks_one_sentence():

@@ -62,9 +62,11 @@ class BrainTurn:
             self._listening = False
             self._post("end_audio")
 
-    def claim(self, draft_number: int, *, handled: bool) -> None:
-        """Answer a `Draft`: whether a command or an intent will take it."""
-        self._post("claim", number=draft_number, handled=handled)
+    def claim(
+        self, draft_number: int, *, handled: bool, finished: bool = False
+    ) -> None:
+        """Answer a `Draft`: whether we will take it, and whether it is whole."""
+        self._post("claim", number=draft_number, handled=handled, finished=finished)
 
     def say(self, text: str) -> None:
         """Give the reply to a claimed draft, once it is `Committed`."""

@@ -15,3 +15,14 @@ class Answer:
 
 
 type Deed = Callable[[], Awaitable[Answer]]
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    """The deed for a request that lacks nothing, so that more is unlikely to come."""
+
+    deed: Deed
+
+    def __call__(self) -> Awaitable[Answer]:
+        """Do it."""
+        return self.deed()

@@ -14,7 +14,7 @@ from homeassistant.helpers import intent
 from ..const import DOMAIN
 from .caller import ACTION_SECONDS, Caller
 from .confirmation import Confirmation
-from .deed import Answer, Deed
+from .deed import Answer, Deed, Finished
 from .replies import listed, reply
 from .spelling import Language
 from .targets import Reach, exposed_matches, find_reach
@@ -23,6 +23,8 @@ MAX_SENTENCE_CHARACTERS = 300
 # "Play a game with me" is no search for music, and "hello" deserves a character.
 LEFT_TO_THE_MODEL = {"HassMediaSearchAndPlay", intent.INTENT_RESPOND}
 DELAYED_COMMAND = "conversation_command"
+CLOCK = {intent.INTENT_GET_CURRENT_DATE, intent.INTENT_GET_CURRENT_TIME}
+ON_ONE_THING = {intent.INTENT_GET_STATE, intent.INTENT_TURN_OFF, intent.INTENT_TURN_ON}
 # These find their own targets, so only the domains that could serve them are known.
 SELF_TARGETING = {
     "HassClimateSetTemperature": {"climate"},
@@ -45,9 +47,16 @@ async def recognise(hass: HomeAssistant, caller: Caller, text: str) -> Deed | No
         return None
     if await _agent(hass).async_recognize_sentence_trigger(caller.saying(text)):
         return partial(_run_trigger, hass, caller, text)
-    if await _choose(hass, caller, text) is None:
+    if (choice := await _choose(hass, caller, text)) is None:
         return None
-    return partial(_run_or_hold, hass, caller, text)
+    (name, values), _ = choice
+    deed = partial(_run_or_hold, hass, caller, text)
+    # "Turn off the lights" may go on to name a room, and a timer to add seconds.
+    return (
+        Finished(deed)
+        if name in CLOCK or (name in ON_ONE_THING and "name" in values)
+        else deed
+    )
 
 
 def _agent(hass: HomeAssistant) -> DefaultAgent:

@@ -24,7 +24,7 @@ from ..brain import (
     Words,
 )
 from ..robot import Face
-from ..understanding import Deed
+from ..understanding import Deed, Finished
 from .backend import Request
 from .discretion import later
 from .turn import Stage, Turn
@@ -149,7 +149,9 @@ class BrainRun:
             if self._request.long_form
             else await self._understanding.recognise(text, self._language)
         )
-        self._remote.claim(number, handled=deed is not None)
+        self._remote.claim(
+            number, handled=deed is not None, finished=isinstance(deed, Finished)
+        )
         return deed
 
     async def _commit(self, number: int) -> None:
