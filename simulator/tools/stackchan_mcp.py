@@ -1,5 +1,6 @@
 """The board tools of the stackchan-mcp firmware."""
 
+import math
 import random
 import time
 from functools import partial
@@ -14,7 +15,9 @@ from .schema import Argument, Tool
 SAFE_PITCH = range(5, 86)
 DEFAULT_MOVE_SECONDS = 0.6
 STEPS_PER_DEGREE = 3.2
-RESTING_NOISE_G, SHAKEN_NOISE_G = 0.005, 0.3
+NOISE_G = 0.005
+# Being carried at a walk.
+BOUNCE_G, STEPS_PER_SECOND = 0.45, 1.8
 POWER_SAVE_MODES = ("none", "min_modem", "max_modem")
 GATEWAY_KEYS = ("url", "fallback_url", "token")
 # Tells an omitted setting from an empty one, which erases.
@@ -48,13 +51,13 @@ def board_tools(core: Core, avatar: Avatar, touch: Touch) -> list[Tool]:
 
 
 def _imu(core: Core) -> Json:
-    shaken = time.monotonic() < core.device.shaken_until
-    noise = SHAKEN_NOISE_G if shaken else RESTING_NOISE_G
-    gravity = {"x": 0, "y": 1, "z": 0}
+    now = time.monotonic()
+    bounce = BOUNCE_G * math.sin(math.tau * STEPS_PER_SECOND * now)
+    forces = {"x": 0, "y": 1 + bounce * (now < core.device.shaken_until), "z": 0}
     return {
         "ok": True,
-        "accel_g": {axis: random.gauss(g, noise) for axis, g in gravity.items()},
-        "gyro_dps": {axis: random.gauss(0, 100 * noise) for axis in gravity},
+        "accel_g": {axis: random.gauss(g, NOISE_G) for axis, g in forces.items()},
+        "gyro_dps": {axis: random.gauss(0, 1) for axis in forces},
     }
 
 

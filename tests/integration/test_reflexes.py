@@ -3,7 +3,6 @@
 import asyncio
 import itertools
 import json
-import random
 import time
 from unittest.mock import patch
 
@@ -313,7 +312,6 @@ async def test_the_mouth_follows_the_audio(home, mcp):
 
 async def test_shaking_centres_the_head_with_hysteresis(home):
     mcp = await home.pair(imu_tool=True)
-    random.seed(1)  # The virtual sensor's noise.
     robot = mcp.robot
     await mcp.act("look", yaw=60)
     await asyncio.sleep(20)
