@@ -41,7 +41,8 @@ async def clock(hass, monkeypatch):
     """Ask for it before a robot. It starts on a weekday afternoon."""
     clock = Clock(hass.loop, monkeypatch)
     clock.set("2027-03-09 14:00")
-    return clock
+    yield clock
+    clock.leaping = False  # Or the wait for the last threads would time out at once.
 
 
 @pytest.fixture
