@@ -122,12 +122,16 @@ async def test_it_goes_out_is_quiet_there_and_comes_back(
     assert (mcp.state("away"), any(robot.leds[0])) == ("off", True)
 
     lan.in_range = False
-    monkeypatch.setattr(outing, "TRY_HOME_SECONDS", 3)
     await robot.reboot()
-    await mcp.until(lambda: mcp.state("away") == "on" and robot.avatar_set)
+    await mcp.until(lambda: robot.avatar_set and robot.blinking, timeout=30)
+    assert (mcp.state("away"), robot.avatar_set.mode) == ("on", "matrix")
     assert await heard_at(mcp) / at_home == pytest.approx(0.35, abs=0.05)
     assert not any(robot.leds[0])
 
+    monkeypatch.setattr(outing, "TRY_HOME_SECONDS", 1)
+    connections = robot.connections
+    robot.drop_connection()
+    await mcp.until(lambda: robot.connections > connections)
     lan.in_range = True
     await mcp.until(lambda: mcp.state("away") == "off")
     assert await heard_at(mcp) == pytest.approx(at_home, rel=0.05)

@@ -165,7 +165,7 @@ async def test_person_can_seat_a_visitor_and_shake_it(server):
         return server.photos[-1][1]["file"] == sample_photo()
 
     async def is_shaken():
-        return abs((await server.call("imu.read"))["accel_g"]["x"]) > 0.1
+        return abs((await server.call("imu.read"))["accel_g"]["y"] - 1) > 0.1
 
     options = ("--websocket-url", server.websocket_url, "--imu-tool")
     async with simulator(*options) as url, browse(url) as page:
