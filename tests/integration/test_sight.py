@@ -619,7 +619,7 @@ async def test_the_album_holds_only_the_household_and_forgets_on_time(
     async def double_pat():
         for _ in range(2):
             seer.robot.pat()
-            await asyncio.sleep(1.5)
+            await asyncio.sleep(1.1)
         await asyncio.sleep(10)
 
     seer.robot.scene.people = [sitter(ALICE)]
