@@ -83,5 +83,4 @@ SAYINGS = {
 
 def saying(key: str, language: str, **values: object) -> str:
     """Return a sentence, or part of one, with its blanks filled in."""
-    column = list(Language).index(Language.nearest(language))
-    return SAYINGS[key][column].format(**values)
+    return Language.nearest(language).pick(SAYINGS[key]).format(**values)

@@ -6,12 +6,10 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, override
 
 from homeassistant.exceptions import HomeAssistantError
-from homeassistant.helpers import issue_registry as ir
 
 from ..brain import BrainError
 from ..brain.vision import LayerState, VisionStatus
 from ..brain_coordinator import LINK_CHANGED, linked_brain
-from ..const import DOMAIN
 from ..issues import set_issue
 from ..layer import Layer
 from .brain import vision_client
@@ -101,24 +99,18 @@ class StatusKeeper(Layer[Status]):
 
     def report(self, key: str, problem: object) -> None:
         """Keep a repair issue open for as long as there is a problem."""
-        issue_id = f"{key}_{self.robot.config_entry.entry_id}"
         if problem:
             self._issues.add(key)
-            ir.async_create_issue(
-                self.hass,
-                DOMAIN,
-                issue_id,
-                is_fixable=False,
-                severity=ir.IssueSeverity.WARNING,
-                translation_key=key,
-                translation_placeholders={
-                    "name": self.robot.name,
-                    "problem": str(problem),
-                },
-            )
-        elif key in self._issues:
-            self._issues.remove(key)
-            ir.async_delete_issue(self.hass, DOMAIN, issue_id)
+        else:
+            self._issues.discard(key)
+        set_issue(
+            self.hass,
+            key,
+            self.robot.config_entry.entry_id,
+            present=bool(problem),
+            name=self.robot.name,
+            problem=str(problem),
+        )
 
     def _policy_changed(self) -> None:
         if self.robot.body.policy.sight == (self._asking is None):

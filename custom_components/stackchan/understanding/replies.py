@@ -195,7 +195,7 @@ REPLIES = {
 
 def reply(key: str, language: Language, **values: object) -> str:
     """Return a sentence with its blanks filled in."""
-    return REPLIES[key][list(Language).index(language)].format(**values)
+    return language.pick(REPLIES[key]).format(**values)
 
 
 def listed(names: Iterable[str], language: Language) -> str:

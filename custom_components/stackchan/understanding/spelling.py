@@ -1,6 +1,7 @@
 """One spelling for the many ways in which a recogniser writes the same words."""
 
 import unicodedata
+from collections.abc import Sequence
 from enum import StrEnum
 
 # Only the characters that the built-in phrases use.
@@ -38,6 +39,10 @@ class Language(StrEnum):
             simplified = "hans" in rest or TRADITIONAL_TAGS.isdisjoint(rest)
             return cls.SIMPLIFIED if simplified else cls.TRADITIONAL
         return cls.JAPANESE if primary == "ja" else cls.ENGLISH
+
+    def pick(self, versions: Sequence[str]) -> str:
+        """Return this language's version, of those given in the languages' order."""
+        return versions[list(Language).index(self)]
 
 
 def fold(text: str) -> str:
